@@ -1,0 +1,1 @@
+"""The chapter's problems in CVXPY, one per file."""

@@ -1,0 +1,16 @@
+from .data.errors import BudgetError as BudgetError
+from .data.errors import CertificationError as CertificationError
+from .data.errors import InputError as InputError
+from .data.errors import KernelError as KernelError
+from .data.errors import LimitError as LimitError
+from .data.errors import NoSolutionError as NoSolutionError
+from .data.errors import NotSeparableError as NotSeparableError
+from .data.errors import SvmError as SvmError
+from .data.kernels import Custom as Custom
+from .data.kernels import Kernel as Kernel
+from .data.kernels import Linear as Linear
+from .data.kernels import Polynomial as Polynomial
+from .data.kernels import Radial as Radial
+from .optimality.solution import Place as Place
+from .optimality.solution import Solution as Solution
+from .solving.entry import solve as solve

@@ -1,0 +1,1 @@
+"""What goes in: errors, limits, numbers, data sets, kernels, conventions and files."""

@@ -1,0 +1,42 @@
+"""The stated limits. Each is checked before memory is taken; docs/limits.md gives the reasons."""
+
+from dataclasses import dataclass
+
+from svm_qp.data.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The most of something that we accept, and what to do with more."""
+
+    most: int
+    unit: str
+    remedy: str
+
+    def check(self, amount: float) -> None:
+        if amount > self.most:
+            raise LimitError(
+                f"{int(amount):,} {self.unit} is past the limit of {self.most:,}. {self.remedy}"
+            )
+
+
+ROWS = Limit(2_000_000, "rows", "Use a random sample of the rows.")
+COLUMNS = Limit(50_000, "columns", "Keep the most informative columns.")
+CELLS = Limit(100_000_000, "cells (rows × columns)", "Use fewer rows or columns.")
+KERNEL_ROWS = Limit(
+    20_000,
+    "rows for a Gram matrix",
+    "Use a random sample of the rows, or the linear kernel with fewer columns.",
+)
+FUNCTION_ROWS = Limit(
+    3_000, "rows for your own kernel function", "Use fewer rows or a built-in kernel."
+)
+DEGREE = Limit(30, "as a polynomial's degree", "Use a lower degree or the radial kernel.")
+DIGITS = Limit(100, "digits in a number", "Round the number.")
+EXPONENT = Limit(100, "as the size of a number's exponent", "Rescale the data, or round it to 0.")
+EXACT_CELLS = Limit(
+    2_000_000, "numbers in exact arithmetic", "Use the decimal fields, or fewer rows."
+)
+EXACT_UNKNOWNS = Limit(
+    400, "unknowns in an exact linear system", "Use the decimal fields, or fewer rows."
+)

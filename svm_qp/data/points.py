@@ -1,0 +1,145 @@
+"""A validated matrix of observations that remembers its numbers exactly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data import limits
+from svm_qp.data.errors import InputError
+from svm_qp.data.numbers import Array, Floats, to_fraction
+
+_LARGEST_WHOLE_FLOAT = 2**53
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """One observation a row.
+
+    A float stands for its shortest decimal. Where that would lose something, as with 1/3,
+    `typed` holds every entry as a Fraction.
+    """
+
+    floats: Floats
+    typed: Array | None = None
+    names: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        self.floats.flags.writeable = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.floats.shape
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, rows: Any) -> "Points":
+        """The given rows: a slice, a mask or a list of indices."""
+        typed = None if self.typed is None else self.typed[rows]
+        return Points(self.floats[rows], typed, self.names)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.floats, dtype=dtype, copy=copy)
+
+    def fractions(self) -> Array:
+        """Every entry as a Fraction."""
+        if self.typed is not None:
+            return self.typed.copy()
+        return np.frompyfunc(shortest_decimal, 1, 1)(self.floats)
+
+
+def shortest_decimal(value: float) -> Fraction:
+    return Fraction(Decimal(repr(value)))
+
+
+def as_points(X: Any, what: str = "X", names: Sequence[str] | None = None) -> Points:
+    """Validate and copy a list, array or data frame. A flat list is one feature."""
+    if isinstance(X, Points):
+        return X
+    if names is None and hasattr(X, "columns"):
+        names = [str(name) for name in X.columns]
+    table = _as_table(X, what)
+    labels = None if names is None else tuple(names)
+
+    def place(row: int, column: int) -> str:
+        return f"{what}, row {row + 1}, column {labels[column] if labels else column + 1}"
+
+    if _floats_hold(table):
+        floats = np.array(table, dtype=float, order="C")
+        for row, column in _suspects(floats):
+            to_fraction(floats[row, column], place(row, column))
+        return Points(floats, None, labels)
+    typed = np.empty(table.shape, dtype=object)
+    for (row, column), value in np.ndenumerate(table.astype(object)):
+        typed[row, column] = to_fraction(value, place(row, column))
+    return Points(typed.astype(float), typed, labels)
+
+
+def _as_table(X: Any, what: str) -> Array:
+    if len(getattr(X, "shape", ())) == 2:
+        check_shape(*X.shape)
+    if hasattr(X, "toarray"):
+        X = X.toarray()
+    if np.ma.is_masked(X):
+        raise InputError(f"{what} has masked cells. Drop those rows or fill them in.")
+    try:
+        table = np.asarray(X)
+    except ValueError:
+        raise InputError(f"The rows of {what} differ in length. {_odd_row(X)}") from None
+    if table.ndim not in (1, 2):
+        raise InputError(f"{what} must be a table of numbers with one observation in each row.")
+    if table.size == 0:
+        raise InputError(f"{what} is empty. Give at least one row and one column.")
+    if isinstance(X, list | tuple) and table.dtype.kind == "f" and _has_long_integer(X, table):
+        table = np.array(X, dtype=object)
+    table = table.reshape(len(table), -1)
+    check_shape(*table.shape)
+    return table
+
+
+def check_shape(rows: int, columns: int) -> None:
+    limits.ROWS.check(rows)
+    limits.COLUMNS.check(columns)
+    limits.CELLS.check(rows * columns)
+
+
+def _odd_row(rows: Any) -> str:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for number, length in enumerate(lengths, start=1):
+        if length != lengths[0]:
+            return f"Row 1 has {lengths[0]} values and row {number} has {length}."
+    return "Each cell must be a single number."
+
+
+def _has_long_integer(rows: Any, table: Array) -> bool:
+    """Whether NumPy may have rounded an int while making a mixed list into floats."""
+    long = np.abs(table) >= _LARGEST_WHOLE_FLOAT
+    return bool(long.any()) and int in map(type, np.array(rows, dtype=object)[long])
+
+
+def _floats_hold(table: Array) -> bool:
+    """Whether converting to float64 loses nothing."""
+    if table.dtype.kind in "iu":
+        return max(-int(table.min()), int(table.max())) <= _LARGEST_WHOLE_FLOAT
+    if table.dtype.kind == "O":
+        return all(
+            isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)
+            for value in table.flat
+        )
+    return table.dtype.kind in "fb"
+
+
+def _suspects(floats: Floats) -> list[tuple[int, int]]:
+    """The first cell, if any, that is not finite or has an exponent past the limit."""
+    most, step = limits.EXPONENT.most, max(1, 2**15 // floats.shape[1])
+    for start in range(0, len(floats), step):
+        size = np.abs(floats[start : start + step])
+        bad = ~(size < 10.0 ** (most + 1)) | ((size < 10.0**-most) & (size > 0))
+        if bad.any():
+            row, column = np.argwhere(bad)[0]
+            return [(start + int(row), int(column))]
+    return []

@@ -1,0 +1,134 @@
+"""One validated support vector problem: the data and every choice that changes its answer."""
+
+import difflib
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.dataset import Dataset, as_dataset
+from svm_qp.data.errors import InputError
+from svm_qp.data.kernels import Kernel, as_kernel
+from svm_qp.data.labels import find_label
+from svm_qp.data.numbers import Number, to_fraction, to_positive
+from svm_qp.data.points import Points, as_points
+
+_TWO_MEANINGS = (
+    "C has two meanings, so say which. cost= is the weight in ½‖β‖² + cost·Σξ, as in scikit-learn: "
+    "more gives a narrower margin. budget= is the bound in Σε ≤ budget, as in ISLR: more gives a "
+    "wider margin."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SvmProblem:
+    """With neither `cost` nor `budget` this is the hard margin.
+
+    `weights` is a column of wᵢ ≥ 0, or None for all ones. The total slack is Σwᵢξᵢ, or Σwᵢξᵢ²
+    with `squared_slack`.
+    """
+
+    data: Dataset
+    kernel: Kernel
+    cost: Fraction | None = None
+    budget: Fraction | None = None
+    intercept: bool = True
+    weights: Points | None = None
+    squared_slack: bool = False
+
+    @property
+    def is_hard(self) -> bool:
+        return self.cost is None and self.budget is None
+
+    @property
+    def weight_column(self) -> Points:
+        return Points(np.ones((self.data.n, 1))) if self.weights is None else self.weights
+
+    def with_cost(self, cost: Fraction | None) -> "SvmProblem":
+        return replace(self, cost=cost, budget=None)
+
+    def with_budget(self, budget: Fraction) -> "SvmProblem":
+        return replace(self, cost=None, budget=budget)
+
+    def __getitem__(self, rows: Any) -> "SvmProblem":
+        """The same problem on some of its rows."""
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, data=self.data[rows], weights=weights)
+
+
+def pose(
+    X: Any,
+    y: Any,
+    *,
+    cost: Number | None = None,
+    budget: Number | None = None,
+    kernel: Any = None,
+    intercept: bool = True,
+    weights: Any = None,
+    squared_slack: bool = False,
+    positive: Any = None,
+    **unknown: Any,
+) -> SvmProblem:
+    """Validate what a user gave. `svm_qp.solve` explains each keyword."""
+    refuse_unknown(unknown)
+    if cost is not None and budget is not None:
+        raise InputError("Give a cost or a budget, not both: each decides the other.")
+    if squared_slack and cost is None:
+        raise InputError("Squared slack needs a cost: it minimises ½‖β‖² + cost·Σξ².")
+    if weights is not None and cost is None and budget is None:
+        raise InputError("Weights price the slack, and the hard margin has none. Give a cost.")
+    data = as_dataset(X, y, positive)
+    return SvmProblem(
+        data,
+        as_kernel(kernel),
+        None if cost is None else to_positive(cost, "The cost"),
+        None if budget is None else to_fraction(budget, "The budget"),
+        bool(intercept),
+        None if weights is None else _as_weights(weights, data),
+        bool(squared_slack),
+    )
+
+
+def refuse_unknown(options: Mapping[str, Any]) -> None:
+    """Explain a keyword that we do not have, above all a bare C."""
+    for name in options:
+        if name.lower() in ("c", "cs"):
+            raise InputError(_TWO_MEANINGS)
+        if name in ("gamma", "degree", "coef0"):
+            raise InputError(
+                f"{name} belongs to the kernel, as in kernel=svm.Radial(gamma=0.5) or "
+                "kernel=svm.Polynomial(degree=2, gamma=1, coef0=1)."
+            )
+        close = difflib.get_close_matches(name, inspect.signature(pose).parameters, 1, 0.5)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise InputError(f"There is no option {name!r}.{hint}")
+
+
+def _as_weights(weights: Any, data: Dataset) -> Points:
+    """One weight a point, from a list, a {label: weight} mapping or "balanced"."""
+    codes = (data.y > 0).astype(int)
+    if isinstance(weights, str) and weights == "balanced":
+        by_class = [Fraction(data.n, 2 * int(count)) for count in np.bincount(codes)]
+        return as_points(by_class)[codes]
+    if isinstance(weights, Mapping):
+        by_class = [Fraction(1), Fraction(1)]
+        for label, weight in weights.items():
+            code = find_label(label, data.classes, "A class in weights")
+            by_class[code] = to_positive(weight, f"The weight of class {label!r}")
+        return as_points(by_class)[codes]
+    column = as_points(weights, "weights")
+    if column.shape != (data.n, 1):
+        raise InputError(
+            f"weights has {column.floats.size} values but X has {data.n} rows. "
+            'Give one weight a row, a {label: weight} mapping or "balanced".'
+        )
+    values = column.floats[:, 0]
+    if values.min() < 0:
+        raise InputError(f"The weight in row {values.argmin() + 1} is negative. Use 0 or more.")
+    for code, label in enumerate(data.classes):
+        if not values[codes == code].any():
+            raise InputError(f"Every weight in class {label!r} is zero, which leaves one class.")
+    return column

@@ -1,0 +1,1 @@
+"""Exercises, worked steps and grading, in no particular output format."""

@@ -1,0 +1,1 @@
+"""What it means to be optimal: the solution type, KKT conditions and uniqueness."""

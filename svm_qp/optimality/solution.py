@@ -1,0 +1,181 @@
+"""The one solution type, whichever formulation and solver made the guess."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from svm_qp.data.dataset import Dataset
+from svm_qp.data.document import Block
+from svm_qp.data.kernels import Kernel
+from svm_qp.data.numbers import Array, Floats, Indices, rational_root
+from svm_qp.data.problem import SvmProblem
+from svm_qp.data.result import Drawable, Result, public
+from svm_qp.optimality.classifier import Classifier
+from svm_qp.optimality.kkt import KktReport
+
+
+class Place(StrEnum):
+    """Where a point lies, by its functional margin m = y·f(x)."""
+
+    OUTSIDE = "outside"  # m > 1
+    ON = "on"  # m = 1
+    INSIDE = "inside"  # 0 ≤ m < 1
+    MISCLASSIFIED = "misclassified"  # m < 0, so ξ > 1
+
+
+@dataclass(frozen=True)
+class ExactSolution:
+    """The fields of a `Solution` as Fractions."""
+
+    beta: tuple[Fraction, ...] | None
+    beta0: Fraction
+    beta0_interval: tuple[Fraction, Fraction]
+    alpha: tuple[Fraction, ...]
+    alpha_unique: bool
+    slack: tuple[Fraction, ...]
+    functional_margins: tuple[Fraction, ...]
+    squared_norm: Fraction
+    objective: Fraction
+    cost: Fraction | None
+    budget: Fraction
+
+    @property
+    def support(self) -> tuple[int, ...]:
+        return tuple(i for i, alpha in enumerate(self.alpha) if alpha > 0)
+
+    @property
+    def margin(self) -> Fraction | None:
+        """M = 1/‖β‖ where that is rational, else None. M² is 1/`squared_norm`."""
+        return rational_root(1 / self.squared_norm) if self.squared_norm else None
+
+
+class FollowUp(Protocol):
+    """The questions that take more solving, and so are answered only when asked."""
+
+    def exact(self) -> ExactSolution | None: ...
+
+    def alpha_ranges(self) -> Array: ...
+
+    def cost_range(self) -> tuple[Any, Any]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Result, Drawable):
+    """A certified optimum, with f(x) = β₀ + Σαᵢyᵢ·K(xᵢ, x).
+
+    Where there is a choice, `beta0` is the midpoint of `beta0_interval`, `alpha` is the optimal
+    α of least norm, and `cost` is the least cost that matches a given budget.
+    """
+
+    problem: SvmProblem
+    beta: Floats | None
+    """None for a nonlinear kernel, where β lives in feature space."""
+    beta0: float
+    beta0_interval: tuple[float, float]
+    alpha: Floats
+    alpha_unique: bool
+    slack: Floats
+    functional_margins: Floats
+    """mᵢ = yᵢ·f(xᵢ)."""
+    squared_norm: float
+    """‖β‖², in feature space for a nonlinear kernel."""
+    objective: float
+    """½‖β‖² + cost·budget."""
+    cost: float | None
+    """None for the hard margin."""
+    budget: float
+    """The total slack."""
+    support: Indices
+    """The points with α > 0."""
+    place_codes: Array
+    """Each point's position in `Place`."""
+    certificate: KktReport
+    arithmetic: str
+    """What the certificate was checked in: "rational", "high precision" or "float64"."""
+    formulation: str
+    solver: str
+    """Who made the guess."""
+    classifier: Classifier
+    follow_up: FollowUp = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            value = getattr(self, item.name)
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
+    @property
+    def data(self) -> Dataset:
+        return self.problem.data
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.problem.kernel
+
+    @property
+    def classes(self) -> tuple[Any, Any]:
+        """The labels of the −1 class and of the +1 class."""
+        return self.data.classes
+
+    @property
+    def has_margin(self) -> bool:
+        """False when β = 0: f is then constant and there is no hyperplane."""
+        return self.squared_norm > 0
+
+    @property
+    def margin(self) -> float:
+        """M = 1/‖β‖, infinite when β = 0."""
+        return self.squared_norm**-0.5 if self.has_margin else np.inf
+
+    @cached_property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(np.array(list(Place), dtype=object)[self.place_codes])
+
+    @property
+    def on_or_inside(self) -> Indices:
+        """The chapter's other definition of a support vector: mᵢ ≤ 1."""
+        return np.flatnonzero(self.place_codes)
+
+    @cached_property
+    def exact(self) -> ExactSolution | None:
+        """The same fields as Fractions, or None where the kernel is not rational."""
+        return self.follow_up.exact()
+
+    def alpha_ranges(self) -> Array:
+        """The least and greatest αᵢ over all optimal α, a row a point; Fractions where exact."""
+        return self.follow_up.alpha_ranges()
+
+    def support_roles(self) -> tuple[str, ...]:
+        """Whether each point has α > 0 "always", "sometimes" or "never", over all optimal α."""
+        return tuple(
+            "always" if least > 0 else "sometimes" if most > 0 else "never"
+            for least, most in self.alpha_ranges()
+        )
+
+    def cost_range(self) -> tuple[Any, Any]:
+        """The least and greatest cost that give this β; Fractions where exact. May end at inf."""
+        return self.follow_up.cost_range()
+
+    def decision_function(self, X: Any) -> Floats:
+        """f(x) for each row of X."""
+        return self.classifier(X)
+
+    def predict(self, X: Any) -> Array:
+        """The +1 class's label where f(x) > 0, else the −1 class's."""
+        return self.data.label_of(self.decision_function(X))
+
+    def worked(self, **options: Any) -> Any:
+        """The derivation, step by step. See `svm_qp.worked_solution`."""
+        return public("worked_solution")(self, **options)
+
+    def describe(self) -> Sequence[Block]:
+        return public("summarize")(self)

@@ -1,0 +1,1 @@
+"""What people see: terminal, notebook, plots, documents and the command line."""

@@ -1,0 +1,1 @@
+"""Questions that take many solves: cross-checks, claims, tuning and what-ifs."""
