@@ -1,9 +1,10 @@
 """A validated matrix of observations that remembers its numbers exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from svm_qp.data import limits
 from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Array, Floats, to_fraction
+from svm_qp.data.progress import track
 
 _LARGEST_WHOLE_FLOAT = 2**53
 
@@ -33,6 +35,11 @@ class Points:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.floats.shape
+
+    @cached_property
+    def column_sizes(self) -> Floats:
+        """The largest absolute value in each column."""
+        return np.maximum(self.floats.max(axis=0), -self.floats.min(axis=0))
 
     def __len__(self) -> int:
         return len(self.floats)
@@ -135,11 +142,17 @@ def _floats_hold(table: Array) -> bool:
 
 def _suspects(floats: Floats) -> list[tuple[int, int]]:
     """The first cell, if any, that is not finite or has an exponent past the limit."""
-    most, step = limits.EXPONENT.most, max(1, 2**15 // floats.shape[1])
-    for start in range(0, len(floats), step):
-        size = np.abs(floats[start : start + step])
+    most = limits.EXPONENT.most
+    for part in row_blocks(*floats.shape, "Checking the data"):
+        size = np.abs(floats[part])
         bad = ~(size < 10.0 ** (most + 1)) | ((size < 10.0**-most) & (size > 0))
         if bad.any():
             row, column = np.argwhere(bad)[0]
-            return [(start + int(row), int(column))]
+            return [(part.start + int(row), int(column))]
     return []
+
+
+def row_blocks(rows: int, columns: int, description: str) -> Iterator[slice]:
+    """Slices that cut a matrix into blocks small enough to stay in the processor's cache."""
+    step = max(16, 2**16 // columns)
+    return (slice(start, start + step) for start in track(range(0, rows, step), description))

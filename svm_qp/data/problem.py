@@ -81,9 +81,11 @@ def pose(
     if weights is not None and cost is None and budget is None:
         raise InputError("Weights price the slack, and the hard margin has none. Give a cost.")
     data = as_dataset(X, y, positive)
+    kernel = as_kernel(kernel)
+    kernel.check(data.points)
     return SvmProblem(
         data,
-        as_kernel(kernel),
+        kernel,
         None if cost is None else to_positive(cost, "The cost"),
         None if budget is None else to_fraction(budget, "The budget"),
         bool(intercept),

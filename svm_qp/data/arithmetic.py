@@ -1,0 +1,213 @@
+"""The three kinds of number that the finishing step and the KKT check run on.
+
+Each wraps the few operations that NumPy cannot do on its own for that kind. Everything else is
+ordinary array code, written once: rationals live in arrays of objects.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from svm_qp.data import limits
+from svm_qp.data.numbers import Array, Floats, Indices
+from svm_qp.data.points import Points, shortest_decimal
+
+Solver = Callable[[Array], Array]
+
+
+class SingularError(ArithmeticError):
+    """A linear system has no unique solution in this arithmetic."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """float64, and the interface of the other two."""
+
+    name: str = "float64"
+    eps: float = 2.0**-52
+    """The relative error of one operation."""
+
+    @property
+    def is_float(self) -> bool:
+        return self.name == "float64"
+
+    def number(self, value: Any) -> Any:
+        return float(value)
+
+    def array(self, values: Any) -> Array:
+        return values.floats if isinstance(values, Points) else np.asarray(values, dtype=float)
+
+    def zeros(self, *shape: int) -> Array:
+        return np.zeros(shape)
+
+    def export(self, value: Any) -> Any:
+        """The number as a user gets it: a Fraction if it is exact, else a float."""
+        return float(value)
+
+    def exceeds(self, values: Any, noise: Any) -> Any:
+        """values > noise, where the noise is always given in floats."""
+        return values > noise
+
+    def dot(self, left: Array, right: Array) -> Array:
+        return left @ right
+
+    def exp(self, values: Array) -> Array:
+        """May overwrite its argument."""
+        return np.exp(values, out=values)
+
+    def factor(self, matrix: Array) -> Solver:
+        """A function that solves matrix @ x = b."""
+        from scipy.linalg.lapack import dgetrf, dgetrs
+
+        lu, pivots, info = dgetrf(matrix)
+        if info:
+            raise SingularError
+
+        def solve(right: Array) -> Array:
+            first = dgetrs(lu, pivots, right)[0]
+            # One round of refinement repairs what badly scaled columns cost.
+            return first + dgetrs(lu, pivots, right - matrix @ first)[0]
+
+        return solve
+
+    def extend_basis(self, rows: Array, have: Array) -> Indices:
+        """Which of `rows` to add to the rows in `have` so that together they span both."""
+        from scipy.linalg import null_space, qr
+
+        size = np.abs(np.vstack([rows, have])).max(axis=0)
+        size[size == 0] = 1
+        rest = rows / size
+        if len(have):
+            rest = rest @ null_space(have / size, rcond=_RANK_CUT)
+        if rest.size == 0:
+            return np.arange(0)
+        triangle, order = qr(rest.T, mode="r", pivoting=True, check_finite=False)
+        return order[: np.count_nonzero(np.abs(triangle.diagonal()) > _RANK_CUT)].astype(np.intp)
+
+
+_RANK_CUT = 1e-10
+
+
+@dataclass(frozen=True)
+class Rationals(Arithmetic):
+    """Exact fractions, on FLINT."""
+
+    name: str = "rational"
+    eps: float = 0.0
+
+    def number(self, value: Any) -> Any:
+        if isinstance(value, fmpq):
+            return value
+        if isinstance(value, float):
+            value = shortest_decimal(float(value))
+        return fmpq(int(value.numerator), int(value.denominator))
+
+    def array(self, values: Any) -> Array:
+        if isinstance(values, Points):
+            values = values.floats if values.typed is None else values.typed
+        values = np.asarray(values)
+        limits.EXACT_CELLS.check(values.size)
+        if values.dtype.kind in "fbiu" and values.size > 64:
+            distinct, position = np.unique(values, return_inverse=True)
+            return _each(self.number, distinct)[position].reshape(values.shape)
+        return _each(self.number, values)
+
+    def zeros(self, *shape: int) -> Array:
+        return np.full(shape, fmpq(0), dtype=object)
+
+    def export(self, value: Any) -> Any:
+        return Fraction(int(value.numerator), int(value.denominator))
+
+    def exceeds(self, values: Any, noise: Any) -> Any:
+        return floats(values) > noise if np.count_nonzero(noise) else values > 0
+
+    def dot(self, left: Array, right: Array) -> Array:
+        shape = left.shape[:-1] + right.shape[1:]
+        if left.size == 0 or right.size == 0:
+            return self.zeros(*shape)
+        return _unpack(_pack(np.atleast_2d(left)) * _pack(right), shape)
+
+    def exp(self, values: Array) -> Array:
+        raise TypeError("exp(x) is not rational")
+
+    def factor(self, matrix: Array) -> Solver:
+        limits.EXACT_UNKNOWNS.check(len(matrix))
+        packed = _pack(matrix)
+
+        def solve(right: Array) -> Array:
+            try:
+                return self._solve(packed, right)
+            except ZeroDivisionError:
+                raise SingularError from None
+
+        return solve
+
+    def _solve(self, matrix: fmpq_mat, right: Array) -> Array:
+        return _unpack(matrix.solve(_pack(right)), right.shape)
+
+    def extend_basis(self, rows: Array, have: Array) -> Indices:
+        echelon, rank = _pack(np.vstack([have, rows]).T).rref()
+        pivots, column = [], 0
+        for row in range(rank):
+            while echelon[row, column] == 0:
+                column += 1
+            pivots.append(column - len(have))
+        return np.array([pivot for pivot in pivots if pivot >= 0], dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class HighPrecision(Rationals):
+    """Fractions too, but exponentials and the solutions of linear systems are rounded."""
+
+    name: str = "high precision"
+    eps: float = 2.0**-200
+
+    @property
+    def bits(self) -> int:
+        return 16 - int(np.log2(self.eps))
+
+    def export(self, value: Any) -> Any:
+        return float(value)
+
+    def exp(self, values: Array) -> Array:
+        # Below the cut-off the result is far under eps, and its denominator would be huge.
+        with ctx.workprec(self.bits):
+            cut_off, zero = -self.bits, fmpq(0)
+            return _each(lambda x: _midpoint(arb(x).exp()) if x > cut_off else zero, values)
+
+    def _solve(self, matrix: fmpq_mat, right: Array) -> Array:
+        with ctx.workprec(self.bits):
+            solved = arb_mat(matrix).solve(arb_mat(_pack(self.array(right))), algorithm="approx")
+            return _each(_midpoint, _unpack(solved, right.shape))
+
+
+FLOATS = Arithmetic()
+RATIONALS = Rationals()
+HIGH_PRECISION = HighPrecision()
+HIGHEST_PRECISION = HighPrecision(eps=2.0**-800)
+
+
+def floats(values: Any) -> Floats:
+    return np.asarray(values, dtype=float)
+
+
+def _each(function: Callable[[Any], Any], values: Array) -> Array:
+    return np.frompyfunc(function, 1, 1)(values)
+
+
+def _pack(values: Array) -> fmpq_mat:
+    """A FLINT matrix; a vector becomes a column."""
+    columns = values.shape[1] if values.ndim == 2 else 1
+    return fmpq_mat(len(values), columns, values.ravel().tolist())
+
+
+def _unpack(matrix: Any, shape: tuple[int, ...]) -> Array:
+    return np.fromiter(matrix.entries(), dtype=object).reshape(shape)
+
+
+def _midpoint(ball: arb) -> fmpq:
+    return ball.mid().fmpq()

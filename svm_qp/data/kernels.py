@@ -1,0 +1,273 @@
+"""Kernels K(x, z), each able to fill a matrix in any arithmetic that can hold it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data import limits
+from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
+from svm_qp.data.errors import InputError, KernelError
+from svm_qp.data.numbers import Array, Floats, Number, show, to_fraction, to_positive
+from svm_qp.data.points import Points, as_points, row_blocks
+from svm_qp.data.semidefinite import require_semidefinite
+
+
+class Kernel:
+    """`kernel(X, Z)` is the matrix of K(xᵢ, zⱼ), and `kernel(x, z)` for two points a number."""
+
+    def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
+        """K(xᵢ, zⱼ) for rows that are already in the given arithmetic."""
+        raise NotImplementedError
+
+    def against(self, Z: Array, numbers: Arithmetic = FLOATS) -> Callable[[Array], Array]:
+        """X ↦ K(X, Z), with any work on Z done once."""
+        return lambda X: self.matrix(X, Z, numbers)
+
+    def combine(self, X: Array, Z: Array, weights: Array, numbers: Arithmetic = FLOATS) -> Array:
+        """Σⱼ weightⱼ·K(xᵢ, zⱼ) for each row of X, in blocks that fit the processor's cache."""
+        if len(Z) == 0:
+            return numbers.zeros(len(X))
+        fill = self.against(Z, numbers)
+        parts = row_blocks(len(X), len(Z), "Evaluating the kernel")
+        return np.concatenate([numbers.dot(fill(X[part]), weights) for part in parts])
+
+    def sizes(self, X: Floats) -> Floats:
+        """Numbers sᵢ such that rounding moves K(xᵢ, xⱼ) by about eps·sᵢ·sⱼ."""
+        raise NotImplementedError
+
+    def is_rational(self, points: Points) -> bool:
+        """Whether the Gram matrix of these points consists of fractions."""
+        return True
+
+    def check(self, points: Points) -> None:
+        """Refuse points on which this kernel cannot be used."""
+        limits.KERNEL_ROWS.check(len(points))
+
+    def gram(self, X: Any, exact: bool = False) -> Array:
+        """The Gram matrix of the rows of X, as Fractions if `exact`."""
+        points = as_points(X)
+        if not exact:
+            return self(points, points)
+        if not self.is_rational(points):
+            raise InputError(f"The {self} gives no fractions. Leave out exact=True.")
+        limits.EXACT_CELLS.check(len(points) ** 2)
+        rows = RATIONALS.array(points)
+        return np.frompyfunc(RATIONALS.export, 1, 1)(self.matrix(rows, rows, RATIONALS))
+
+    def __call__(self, X: Any, Z: Any) -> Any:
+        if np.ndim(X) < 2 and np.ndim(Z) < 2:
+            return float(self([np.ravel(X)], [np.ravel(Z)])[0, 0])
+        left, right = as_points(X), as_points(Z, "Z")
+        if left.shape[1] != right.shape[1]:
+            raise InputError(f"X has {left.shape[1]} columns but Z has {right.shape[1]}.")
+        limits.KERNEL_ROWS.check((len(left) * len(right)) ** 0.5)
+        return self.matrix(left.floats, right.floats)
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """K(x, z) = xᵀz."""
+
+    def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
+        return numbers.dot(X, Z.T)
+
+    def sizes(self, X: Floats) -> Floats:
+        return np.sqrt(_squared_norms(X))
+
+    def check(self, points: Points) -> None:
+        """Any points will do: tall data need no Gram matrix."""
+
+    def __str__(self) -> str:
+        return "linear kernel"
+
+
+@dataclass(frozen=True, init=False)
+class Polynomial(Kernel):
+    """K(x, z) = (coef0 + gamma·xᵀz)^degree."""
+
+    degree: int
+    gamma: Fraction
+    coef0: Fraction
+
+    def __init__(self, degree: Number = 2, gamma: Number = 1, coef0: Number = 1) -> None:
+        power, constant = to_positive(degree, "The degree"), to_fraction(coef0, "coef0")
+        if power.denominator != 1:
+            raise InputError(f"The degree must be a whole number, not {degree}.")
+        limits.DEGREE.check(int(power))
+        if constant < 0:
+            raise KernelError(
+                f"coef0 = {coef0} gives no kernel: some of its Gram matrices are not "
+                "semidefinite. Use 0 or more."
+            )
+        self.__dict__.update(degree=int(power), gamma=to_positive(gamma, "γ"), coef0=constant)
+
+    def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
+        base = numbers.dot(X * numbers.number(self.gamma), Z.T)
+        base += numbers.number(self.coef0)
+        if not numbers.is_float:
+            return base**self.degree
+        power = base.copy()
+        for _ in range(self.degree - 1):  # NumPy's ** is many times slower on a negative base
+            power *= base
+        return power
+
+    def sizes(self, X: Floats) -> Floats:
+        base = float(self.coef0) + float(self.gamma) * _squared_norms(X)
+        return np.sqrt(self.degree) * base ** (self.degree / 2)
+
+    def check(self, points: Points) -> None:
+        super().check(points)
+        with np.errstate(over="ignore"):
+            if self.sizes(points.floats).max() > 1e125:
+                raise InputError(
+                    f"The {self} passes 1e250 on these data. Standardize them, or lower γ or "
+                    "the degree."
+                )
+
+    def __str__(self) -> str:
+        product = "xᵀz" if self.gamma == 1 else f"{show(self.gamma)}·xᵀz"
+        base = f"{show(self.coef0)} + {product}" if self.coef0 else product
+        return f"polynomial kernel ({base})^{self.degree}"
+
+    def __repr__(self) -> str:
+        gamma, coef0 = _as_typed(self.gamma), _as_typed(self.coef0)
+        return f"Polynomial(degree={self.degree}, gamma={gamma}, coef0={coef0})"
+
+
+@dataclass(frozen=True, init=False)
+class Radial(Kernel):
+    """K(x, z) = exp(−gamma·‖x − z‖²). Give `gamma`, or `sigma` for γ = 1/(2σ²)."""
+
+    gamma: Fraction
+
+    def __init__(self, gamma: Number | None = None, *, sigma: Number | None = None) -> None:
+        if sigma is None:
+            self.__dict__["gamma"] = to_positive(1 if gamma is None else gamma, "γ")
+        elif gamma is None:
+            self.__dict__["gamma"] = 1 / (2 * to_positive(sigma, "σ") ** 2)
+        else:
+            raise InputError("Give gamma or sigma, not both: γ = 1/(2σ²).")
+
+    def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
+        return self.against(Z, numbers)(X)
+
+    def against(self, Z: Array, numbers: Arithmetic = FLOATS) -> Callable[[Array], Array]:
+        gamma = numbers.number(self.gamma)
+        centre = Z.mean(axis=0) if numbers.is_float else 0
+        # −γ‖x − z‖² = (x, ‖x‖², 1)·(2γz, −γ, −γ‖z‖²) is one matrix product.
+        norms = _squared_norms(Z - centre)
+        lifted = np.vstack([(Z - centre).T * (2 * gamma), np.full(len(Z), -gamma), norms * -gamma])
+
+        def fill(X: Array) -> Array:
+            own = _squared_norms(X - centre)
+            if numbers.is_float and gamma * max(own.max(), norms.max()) > _SAFE_EXPANSION:
+                return self._from_differences(X, Z)
+            ones = np.ones(len(X), dtype=int)
+            return numbers.exp(numbers.dot(np.column_stack([X - centre, own, ones]), lifted))
+
+        return fill
+
+    def _from_differences(self, X: Floats, Z: Floats) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        exponent = cdist(X, Z, "sqeuclidean")
+        exponent *= -float(self.gamma)
+        # Values under 1e-130 become 0: subnormal floats would slow every later product.
+        near = exponent > -300
+        return np.exp(np.maximum(exponent, -300, out=exponent), out=exponent) * near
+
+    def sizes(self, X: Floats) -> Floats:
+        spread = float(self.gamma) * _squared_norms(X - X.mean(axis=0))
+        offset = np.sqrt(float(self.gamma) * _squared_norms(X))
+        return np.sqrt(1 + np.minimum(spread, _SAFE_EXPANSION) + offset)
+
+    def is_rational(self, points: Points) -> bool:
+        return False
+
+    def __str__(self) -> str:
+        return f"radial kernel with γ = {show(self.gamma)}"
+
+    def __repr__(self) -> str:
+        return f"Radial(gamma={_as_typed(self.gamma)})"
+
+
+# Expanding ‖x − z‖² cancels digits in proportion to γ‖x‖².
+_SAFE_EXPANSION = 100
+
+
+@dataclass(frozen=True)
+class Custom(Kernel):
+    """The user's own `function(x, z)` of two points, or of two matrices if `vectorized`.
+
+    The answer is exact if the function, given Fractions, returns Fractions.
+    """
+
+    function: Callable[[Any, Any], Any]
+    vectorized: bool = field(default=False, kw_only=True)
+
+    def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
+        if not numbers.is_float:
+            export = np.frompyfunc(RATIONALS.export, 1, 1)
+            return numbers.array(self._values(export(X), export(Z)))
+        try:
+            values = self._values(X, Z).astype(float)
+        except Exception as error:
+            raise KernelError(
+                f"The kernel function failed with {type(error).__name__}: {error}. It must take "
+                "two points and return a number; if it takes two matrices, pass "
+                "svm.Custom(function, vectorized=True)."
+            ) from error
+        if not np.isfinite(values).all():
+            raise KernelError("The kernel function returned a value that is not finite.")
+        return values
+
+    def _values(self, X: Array, Z: Array) -> Array:
+        values = self.function(X, Z) if self.vectorized else [
+            [self.function(x, z) for z in Z] for x in X
+        ]  # fmt: skip
+        return np.array(values).reshape(len(X), len(Z))
+
+    def sizes(self, X: Floats) -> Floats:
+        return 2 * np.sqrt(np.abs([self.matrix(x[None], x[None])[0, 0] for x in X]))
+
+    def is_rational(self, points: Points) -> bool:
+        sample = points[:8].fractions()
+        try:
+            return all(isinstance(value, Rational) for value in self._values(sample, sample).flat)
+        except Exception:  # np.exp and its kin refuse Fractions
+            return False
+
+    def check(self, points: Points) -> None:
+        limits.FUNCTION_ROWS.check(len(points))
+        exact = len(points) <= 40 and self.is_rational(points)
+        require_semidefinite(self.gram(points), self.gram(points, exact=True) if exact else None)
+
+    def __str__(self) -> str:
+        return "user's own kernel"
+
+
+def as_kernel(kernel: Any) -> Kernel:
+    if isinstance(kernel, Kernel):
+        return kernel
+    if kernel is None or (isinstance(kernel, str) and kernel == "linear"):
+        return Linear()
+    if callable(kernel) and not isinstance(kernel, type):
+        return Custom(kernel)
+    raise InputError(
+        f"The kernel is {kernel!r:.40}. Use svm.Linear(), svm.Polynomial(degree=2), "
+        "svm.Radial(gamma=0.5) or a function of two points."
+    )
+
+
+def _squared_norms(X: Array) -> Array:
+    return np.einsum("ij,ij->i", X, X)
+
+
+def _as_typed(value: Fraction) -> str:
+    if value.denominator == 1:
+        return str(value)
+    return repr(float(value)) if to_fraction(float(value)) == value else f"'{value}'"

@@ -1,0 +1,63 @@
+"""The decision function f(x) = β₀ + Σ aⱼ·K(x, zⱼ)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
+from svm_qp.data.errors import InputError
+from svm_qp.data.kernels import Kernel
+from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.points import Points, as_points
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The zⱼ are the support vectors and aⱼ = αⱼyⱼ. For the linear kernel z₁ = β is enough."""
+
+    kernel: Kernel
+    numbers: Arithmetic
+    vectors: Array
+    coefficients: Array
+    beta0: Any
+    columns: Points
+    """No rows of the training data: only its width and names."""
+
+    def __call__(self, X: Any) -> Floats:
+        """Evaluate in floats, and again in our own arithmetic where rounding could matter."""
+        points = self.accept(X)
+        values, rounding = self.estimate(points)
+        doubtful = rounding > 1e-10 * np.abs(values)
+        if not self.numbers.is_float and doubtful.any():
+            rows = self.numbers.array(points[doubtful])
+            exact = self.kernel.combine(rows, self.vectors, self.coefficients, self.numbers)
+            exact = exact + self.beta0
+            noise = rounding[doubtful] * (1e6 * self.numbers.eps / FLOATS.eps)
+            values[doubtful] = np.where(self.numbers.exceeds(abs(exact), noise), floats(exact), 0)
+        return values
+
+    def estimate(self, points: Points) -> tuple[Floats, Floats]:
+        """f in floats, and about how far rounding moves each value."""
+        vectors, coefficients = floats(self.vectors), floats(self.coefficients)
+        values = self.kernel.combine(points.floats, vectors, coefficients) + float(self.beta0)
+        reach = self.kernel.sizes(vectors) @ np.abs(coefficients) if len(vectors) else 0
+        size = self.kernel.sizes(points.floats) * reach + abs(float(self.beta0))
+        return values, FLOATS.eps * size
+
+    def accept(self, X: Any) -> Points:
+        """New points, with the training data's columns. A flat list can be a single point."""
+        points, width = as_points(X), self.columns.shape[1]
+        if width > 1 and points.shape == (width, 1) and np.ndim(X) == 1:
+            points = as_points([list(X)])
+        if points.shape[1] != width:
+            raise InputError(
+                f"X has {points.shape[1]} columns, but the classifier was fitted on {width}."
+            )
+        fitted, given = self.columns.names, points.names
+        if fitted and given and fitted != given:
+            raise InputError(
+                f"X has the columns {', '.join(given)}, but the classifier was fitted on "
+                f"{', '.join(fitted)}. Give them with the same names, in that order."
+            )
+        return points

@@ -1,0 +1,186 @@
+"""Reading a support vector machine off the dual's optimum, in the optimum's own arithmetic."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import floats
+from svm_qp.data.kernels import Linear, Radial
+from svm_qp.data.numbers import Array, Indices
+from svm_qp.optimality.classifier import Classifier
+from svm_qp.optimality.intercept import intercept_shifts
+from svm_qp.optimality.kkt import Candidate, KktReport, check_conditions
+from svm_qp.solving.dual import Dual
+from svm_qp.solving.pivoting import NOISE, Optimum
+from svm_qp.solving.uniqueness import OptimalSet
+
+CERTIFIED = 1e-9
+"""The largest relative KKT residual and duality gap that a rounded answer may have."""
+_CLOSE_CALL = 300
+"""A verdict that so many estimated errors could overturn is in doubt."""
+_ACCURATE = 2e-10
+
+
+class Answer:
+    """Arrays have one entry a distinct point, unless they say otherwise."""
+
+    def __init__(self, dual: Dual, optimum: Optimum, cost: Any) -> None:
+        self.dual, self.optimum, self.cost = dual, optimum, cost
+        self.problem, self.numbers, self.program = dual.problem, dual.numbers, optimum.program
+        numbers, program, zero = self.numbers, self.program, self.numbers.number(0)
+        self.x, self.error = optimum.snapped(), optimum.gradient_error
+        box, residual, level = program.box, optimum.gradient, zero
+        self.inside = box.interior(self.x)
+        self.half_width = zero
+        if self.problem.intercept:
+            level = optimum.multipliers[-1] + dual.level
+            if not self.inside.any():
+                least, most = intercept_shifts(residual, box.can_rise(self.x), box.can_fall(self.x))
+                residual, level = residual + (least + most) / 2, level + (least + most) / 2
+                self.error = np.max(self.error)
+                if numbers.exceeds(most - least, NOISE * self.error):
+                    self.half_width = (most - least) / 2
+        tied = self.inside | ~numbers.exceeds(abs(residual), NOISE * self.error)
+        self.residual = residual
+        self.on_margin = np.flatnonzero(tied & (dual.weights > 0))
+        self.beyond = np.where(tied, zero, residual * dual.y)
+        """m − 1."""
+        if program.diagonal is not None:
+            self.beyond = self.beyond - program.diagonal * abs(self.x)
+        self.beta, self.squared_norm = self._normal()
+        self.beta0 = level if self.beta is None else level - dual.centre @ self.beta
+
+    def _normal(self) -> tuple[Array | None, Any]:
+        """β, for the linear kernel, and ‖β‖². Both are exactly 0 if only rounding is left."""
+        numbers, program, x = self.numbers, self.program, self.x
+        if program.gram is None:
+            beta = self.optimum.multipliers[: program.features]
+            noise = NOISE * self.optimum.multiplier_error[: program.features]
+            beta = np.where(numbers.exceeds(abs(beta), noise), beta, numbers.number(0))
+            return beta, beta @ beta
+        linear = isinstance(self.problem.kernel, Linear)
+        beta = numbers.dot(x, program.gram.X) if linear else None
+        norm = x @ program.gram.times(x)
+        if numbers.exceeds(norm, NOISE * self._norm_rounding):
+            return beta, norm
+        return None if beta is None else numbers.zeros(len(beta)), numbers.number(0)
+
+    @property
+    def _norm_rounding(self) -> float:
+        gram = self.program.gram
+        return 0 if gram is None else self.numbers.eps * np.sum((gram.sizes * floats(self.x)) ** 2)
+
+    @cached_property
+    def slack(self) -> Array:
+        return np.where(self.beyond < 0, -self.beyond, self.numbers.number(0))
+
+    @property
+    def total_slack(self) -> Any:
+        power = 2 if self.problem.squared_slack else 1
+        return self.dual.weights @ self.slack**power
+
+    @property
+    def objective(self) -> Any:
+        return self.squared_norm / 2 + (0 if self.cost is None else self.cost * self.total_slack)
+
+    @property
+    def place_codes(self) -> Array:
+        misclassified = self.numbers.exceeds(self.slack - 1, NOISE * self.error)
+        return (self.beyond <= 0).astype(np.int8) + (self.beyond < 0) + misclassified
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether rounding could have changed a verdict, or the ninth digit of a result."""
+        numbers, optimum, free = self.numbers, self.optimum, self.optimum.face.free
+        if not numbers.eps:
+            return False
+        held = np.ones(len(self.x), dtype=bool)
+        held[free] = ~self.inside[free]
+        close = _CLOSE_CALL * self.error
+        ties = (np.abs(floats(self.residual)) <= close) & held
+        ties |= np.abs(floats(self.beyond + 1)) <= close
+        lower, upper = self.program.box[free].as_floats()
+        x = floats(self.x[free])
+        # A lone free variable is fixed by Σa = 0, and with equal weights it is a whole cost.
+        lone = len(free) == 1 and self.problem.intercept and self.problem.weights is None
+        lone = lone and self.program.diagonal is None
+        grazing = not lone and (np.minimum(x - lower, upper - x) <= _CLOSE_CALL * optimum.x_error)
+        return bool(ties.any() or np.any(grazing)) or self.is_inaccurate
+
+    @property
+    def is_inaccurate(self) -> bool:
+        optimum, features = self.optimum, self.program.features
+        norm = float(self.squared_norm)
+        if self.numbers.is_float and norm == 0:
+            return True
+        return bool(
+            np.max(optimum.x_error, initial=0) > _ACCURATE * np.abs(floats(self.x)).max()
+            or np.max(self.error / (1 + np.abs(floats(self.beyond)))) > _ACCURATE
+            or np.linalg.norm(optimum.multiplier_error[:features]) > _ACCURATE * norm**0.5
+            or (norm > 0 and self._norm_rounding > _ACCURATE * norm)
+        )
+
+    @cached_property
+    def optimal_set(self) -> OptimalSet | None:
+        """None where theory or the last face already shows that the variables are unique."""
+        definite = isinstance(self.problem.kernel, Radial) or self.problem.squared_slack
+        held = np.setdiff1d(self.on_margin, self.optimum.face.free, assume_unique=True)
+        if definite or len(held) == 0:
+            return None
+        polytope = OptimalSet(self.program, self.x, self.on_margin)
+        return None if polytope.is_unique() else polytope
+
+    def choose_least_norm(self) -> None:
+        if self.optimal_set is not None:
+            self.x = self.x.copy()
+            self.x[self.on_margin] = self.optimal_set.least_norm(self.dual.weights[self.on_margin])
+
+    @property
+    def alpha_unique(self) -> bool:
+        if self.optimal_set is not None:
+            return False
+        if self.problem.squared_slack or not self.dual.merged:
+            return True
+        copies = np.bincount(self.dual.group, weights=self.dual.point_weights > 0)
+        return not (self.inside & (copies > 1)).any()
+
+    def alpha_ranges(self) -> tuple[Array, Array]:
+        """For each observation. A repeat may take all of its group's α, or leave it to the rest."""
+        dual = self.dual
+        if self.alpha_unique:
+            return dual.alpha(self.x), dual.alpha(self.x)
+        low, high = self.x.copy(), self.x.copy()
+        if self.optimal_set is not None:
+            low[self.on_margin], high[self.on_margin] = self.optimal_set.ranges()
+        least = np.minimum(abs(low), abs(high))[dual.group]
+        most = np.maximum(abs(low), abs(high))[dual.group]
+        others, zero = dual.weights[dual.group] - dual.point_weights, self.numbers.number(0)
+        if self.cost is None:
+            return np.where(others > 0, zero, least), most
+        least = np.maximum(least - others * self.cost, zero)
+        return least, np.minimum(most, dual.point_weights * self.cost)
+
+    @property
+    def support(self) -> Indices:
+        return np.flatnonzero(self.x)
+
+    def classifier(self) -> Classifier:
+        numbers, kernel = self.numbers, self.problem.kernel
+        if self.beta is not None:
+            vectors, coefficients = self.beta[None], numbers.array([1])
+        else:
+            used = self.support if self.squared_norm > 0 else self.support[:0]
+            vectors, coefficients = self.dual.X[used], self.x[used]
+        columns = self.problem.data.points[[]]
+        return Classifier(kernel, numbers, vectors, coefficients, self.beta0, columns)
+
+    def certificate(self) -> KktReport | None:
+        """The independent KKT check of what the user will get, or None if that fails."""
+        dual, numbers = self.dual, self.numbers
+        alpha, slack = dual.alpha(self.x), self.slack[dual.group]
+        candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
+        tolerance = CERTIFIED if numbers.is_float else numbers.eps**0.4
+        report = check_conditions(self.problem, candidate, numbers, tolerance)
+        strict = all(condition.relative <= tolerance for condition in report.conditions)
+        return report if report.passed and strict else None

@@ -1,0 +1,111 @@
+"""The budget problem: find the cost at which the total slack equals the budget.
+
+The total slack falls with the cost, along straight lines. So take Newton steps inside a bracket,
+until the line at hand reaches the budget within its own stretch.
+"""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import floats
+from svm_qp.data.errors import BudgetError
+from svm_qp.data.kernels import Radial
+from svm_qp.data.numbers import Array, show
+from svm_qp.data.progress import track
+from svm_qp.solving.answer import Answer
+from svm_qp.solving.dual import Dual
+from svm_qp.solving.stretch import follow
+
+SolveAt = Callable[[Any, Array | None], Answer]
+"""The optimum at a cost, given a nearby point or None."""
+
+
+class LeastSlack(Exception):  # noqa: N818
+    """No cost brings the total slack under that of `answer`."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+def spend_budget(solve_at: SolveAt, answer: Answer, budget: Any) -> Answer:
+    """The optimum at the least cost whose total slack is `budget`, starting from any optimum."""
+    numbers = answer.numbers
+    low, high = numbers.number(0), None
+    for step in track(count(), "Matching the budget"):
+        excess = answer.total_slack - budget
+        noise = np.sum(floats(answer.dual.weights) * (answer.slack > 0) * answer.error) * 10
+        over = bool(numbers.exceeds(excess, noise))
+        stretch = follow(answer, 1 if over else -1)
+        end = None if stretch.length is None else answer.cost + stretch.direction * stretch.length
+        root = answer.cost + excess / stretch.fall if stretch.fall > 0 else None
+        if root is not None and (
+            end is None or not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
+        ):
+            return solve_at(root, answer.x + stretch.x_rate * abs(root - answer.cost))
+        if end is None:
+            raise LeastSlack(answer)
+        if numbers.eps and step > 300:
+            raise OverflowError
+        low, high = (end, high) if over else (low, end)
+        cost = _next_cost(low, high, root if step % 3 < 2 else None, numbers.number)
+        answer = solve_at(cost, answer.x * (cost / answer.cost) if not over else answer.x)
+    raise AssertionError
+
+
+def _next_cost(low: Any, high: Any, root: Any, number: Callable[[Any], Any]) -> Any:
+    """A cost strictly inside the bracket, as a short fraction where floats can find one."""
+    if high is None:
+        return number(max(float(low) * 4, min(float(root or 0), float(low) * 1000)))
+    middle = float(high) / 8 if low == 0 else float(low) ** 0.5 * float(high) ** 0.5
+    for cost in (number(float(root or 0)), number(middle)):
+        if low < cost < high:
+            return cost
+    return (low + high) / 2
+
+
+def most_budget(dual: Dual) -> Any:
+    """The total slack of the best constant f. From this budget on, β = 0."""
+    if not dual.problem.intercept:
+        return dual.weights.sum()
+    return 2 * min(dual.weights[dual.y > 0].sum(), dual.weights[dual.y < 0].sum())
+
+
+def least_budget(dual: Dual, search: Callable[[Any], Answer]) -> Any:
+    """The least total hinge loss: the slack that no cost removes."""
+    if isinstance(dual.problem.kernel, Radial):
+        # A radial f can take any values, so only a point that has both labels needs slack.
+        seen: dict[tuple[Any, ...], Any] = {}
+        total = dual.numbers.number(0)
+        for point, weight in zip(map(tuple, dual.X), dual.weights, strict=True):
+            total += 2 * min(seen.get(point, 0), weight)
+            seen[point] = weight
+        return total
+    try:
+        search(dual.numbers.number(-1))
+    except LeastSlack as limit:
+        return limit.answer.total_slack
+    raise AssertionError
+
+
+def budget_error(dual: Dual, least: Any) -> BudgetError:
+    export, budget = dual.numbers.export, dual.problem.budget
+    least, most = export(least), export(most_budget(dual))
+    if least >= most:
+        message = (
+            "No budget is valid for these data: no hyperplane has less total slack than a "
+            f"constant f, which has {show(most)}. Try a nonlinear kernel."
+        )
+    else:
+        cause = (
+            "is enough for β = 0, so the margin is unbounded"
+            if budget >= most
+            else "is less than the total slack of every hyperplane"
+        )
+        message = (
+            f"A budget of {show(budget, 10)} {cause}. For these data the budget must be at least "
+            f"{show(least, 10)} and less than {show(most, 10)}."
+        )
+    return BudgetError(message, least=least, most=most)

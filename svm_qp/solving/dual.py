@@ -1,0 +1,145 @@
+"""A support vector problem as a `Program` in the signed multipliers aᵢ = αᵢyᵢ:
+
+    minimise ½aᵀKa − yᵀa   subject to   Σaᵢ = 0,   0 ≤ yᵢaᵢ ≤ cost·wᵢ.
+
+Its gradient is f(xᵢ) − yᵢ. Squared slack drops the upper bound and adds 1/(2·cost·wᵢ) to Kᵢᵢ.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data import limits
+from svm_qp.data.arithmetic import Arithmetic, floats
+from svm_qp.data.kernels import Linear
+from svm_qp.data.numbers import Array, Indices
+from svm_qp.data.points import row_blocks
+from svm_qp.data.problem import SvmProblem
+from svm_qp.solving.gram import Gram
+from svm_qp.solving.program import Box, Program
+
+
+class Dual:
+    """Repeated observations become one variable with their total weight."""
+
+    def __init__(self, problem: SvmProblem, numbers: Arithmetic) -> None:
+        self.problem, self.numbers, data = problem, numbers, problem.data
+        self.first, self.group = _merge_repeats(problem)
+        self.merged = len(self.first) < data.n
+        points = data.points[self.first] if self.merged else data.points
+        self.y = data.y[self.first]
+        self.point_weights = numbers.array(problem.weight_column)[:, 0]
+        self.weights = self.gather(self.point_weights)
+        self.X = numbers.array(points)
+
+        n, linear = len(self.y), isinstance(problem.kernel, Linear)
+        features = data.p if linear and (2 * data.p <= n or data.p <= 3) else 0
+        self.centre = numbers.zeros(data.p)
+        if linear and problem.intercept and numbers.is_float:
+            self.centre = np.ones(n) @ self.X / n
+        columns = numbers.zeros(n, features + problem.intercept)
+        columns[:, features:] = numbers.number(1)
+        gram = None
+        if features:
+            np.subtract(self.X, self.centre, out=columns[:, :features])
+        else:
+            limits.KERNEL_ROWS.check(n)
+            sizes = problem.kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
+            gram = Gram(problem.kernel, self.X - self.centre, sizes, numbers)
+        # At a tiny cost f is nearly the heavier class's sign. Measuring from there saves digits.
+        self.level = int(np.sign(floats(self.weights) @ self.y)) if problem.intercept else 0
+        column_sizes = np.append(data.points.column_sizes[:features], [1.0] * problem.intercept)
+        self._program = Program(
+            numbers,
+            numbers.array(self.level - self.y),
+            self.box(None),
+            columns,
+            numbers.zeros(columns.shape[1]),
+            column_sizes,
+            features,
+            gram,
+        )
+
+    def box(self, cost: Any) -> Box:
+        zero, positive = self.numbers.number(0), self.y > 0
+        capped = cost is not None and not self.problem.squared_slack
+        cap = self.weights * (cost if capped else zero)
+        closed = (self.weights == 0) | capped
+        lower, upper = np.where(positive, zero, -cap), np.where(positive, cap, zero)
+        return Box(lower, upper, positive | closed, ~positive | closed)
+
+    def program(self, cost: Any) -> Program:
+        """At a cost in our arithmetic, or with None the hard margin."""
+        diagonal = None
+        if self.problem.squared_slack:
+            diagonal = 1 / (np.where(self.weights > 0, self.weights, 1) * (2 * cost))
+        return replace(self._program, box=self.box(cost), diagonal=diagonal)
+
+    def gather(self, values: Array) -> Array:
+        """Sum one value an observation into one value a variable."""
+        if not self.merged:
+            return values
+        totals = self.numbers.zeros(len(self.first))
+        np.add.at(totals, self.group, values)
+        return totals
+
+    def alpha(self, x: Array) -> Array:
+        """Each observation's α: repeats share theirs in proportion to their weights."""
+        if not self.merged:
+            return abs(x)
+        share = abs(x) / np.where(self.weights > 0, self.weights, 1)
+        return share[self.group] * self.point_weights
+
+    def feasible(self, near: Array, box: Box) -> Array:
+        """A point of the box with Σa = 0, made by shrinking the heavier class of a guess."""
+        x = self.numbers.array(near).copy()
+        if not self.numbers.is_float:
+            # A guess that sits on a bound in floats is meant to sit on it exactly.
+            for bound in (box.lower, box.upper):
+                on_it = np.abs(floats(near) - floats(bound)) <= 1e-14 * np.abs(floats(bound))
+                x[on_it] = bound[on_it]
+        x = box.clip(x)
+        excess = x.sum()
+        if not self.problem.intercept or excess == 0:
+            return x
+        sign, inside = 1 if excess > 0 else -1, box.interior(x)
+        # Prefer to stay on the same face: spread the excess over the variables inside the box.
+        sizes = abs(x[inside])
+        if self.numbers.is_float and sizes.sum() > 0:
+            x[inside] = box[inside].clip(x[inside] - sizes * (excess / sizes.sum()))
+            if abs(x.sum()) <= self.numbers.eps * np.linalg.norm(x):
+                return x
+            excess = x.sum()
+            sign = 1 if excess > 0 else -1
+        heavy = np.flatnonzero(x * sign > 0)
+        heavy = heavy[np.lexsort((-np.abs(floats(x[heavy])), ~inside[heavy]))]
+        left = np.cumsum(abs(x[heavy])) - abs(excess)
+        last = min(np.count_nonzero(left < 0), len(heavy) - 1)
+        x[heavy[:last]] = self.numbers.number(0)
+        x[heavy[last]] = left[last] * sign
+        return box.clip(x)
+
+
+def _merge_repeats(problem: SvmProblem) -> tuple[Indices, Indices]:
+    """The first row of each distinct (x, y), and for every row the number of its group."""
+    data = problem.data
+    every = np.arange(data.n)
+    # Equal rows have equal hashes, so sorting one column of integers settles the usual case.
+    mixer = np.random.default_rng(0).integers(2**62, size=data.p, dtype=np.uint64) * 2 + 1
+    hashes = data.y.astype(np.uint64)
+    for part in row_blocks(data.n, data.p, "Looking for repeated rows"):
+        bits = (data.X[part] + 0.0).view(np.uint64)  # −0.0 + 0.0 is 0.0
+        hashes[part] += (bits ^ (bits >> np.uint64(32))) @ mixer
+    if np.diff(np.sort(hashes)).all():
+        return every, every
+    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
+    cells = data.X if data.points.typed is None else data.points.typed
+    twin = first[group]
+    same = (cells == cells[twin]).all(axis=1) & (data.y == data.y[twin])
+    if not same.all():  # different rows with one hash: group those by their cells
+        known: dict[tuple[Any, ...], int] = {}
+        for row in np.flatnonzero(~same):
+            twin[row] = known.setdefault((data.y[row], *cells[row]), int(row))
+    first, group = np.unique(twin, return_inverse=True)
+    return first, group

@@ -1,0 +1,75 @@
+"""`svm_qp.solve`: guess, finish, certify."""
+
+from typing import Any
+
+from svm_qp.data.numbers import Number
+from svm_qp.data.problem import SvmProblem, pose
+from svm_qp.optimality.solution import Solution
+from svm_qp.solving.finish import Guess, finish
+from svm_qp.solving.solution import NATIVE, as_solution
+
+
+def solve(
+    X: Any,
+    y: Any,
+    *,
+    cost: Number | None = None,
+    budget: Number | None = None,
+    kernel: Any = None,
+    intercept: bool = True,
+    weights: Any = None,
+    squared_slack: bool = False,
+    positive: Any = None,
+    formulation: str | None = None,
+    solver: str | None = None,
+    **unknown: Any,
+) -> Solution:
+    """Fit a support vector machine, and return the answer only once it is certified.
+
+    With neither `cost` nor `budget` this is the hard margin: min ½‖β‖² subject to yᵢf(xᵢ) ≥ 1.
+
+    Args:
+        X: One observation a row. Numbers may be Fractions or strings such as "1/3".
+        y: Two different labels. The later in sort order is +1.
+        cost: Minimise ½‖β‖² + cost·Σξ, as scikit-learn does with its C.
+        budget: Maximise the margin subject to Σε ≤ budget, as ISLR does with its C.
+        kernel: `Linear()`, `Polynomial(...)`, `Radial(...)` or a function of two points.
+        intercept: False fixes β₀ = 0.
+        weights: Multiply each ξ: one number a row, a {label: weight} mapping or "balanced".
+        squared_slack: Charge cost·Σξ² instead.
+        positive: The label that counts as +1.
+        formulation: Which of the chapter's problems makes the guess, such as "soft-margin-dual".
+        solver: "CLARABEL", "OSQP" or "ECOS" for that problem, or "native" for our own method,
+            which is the default past classroom size. The answer is the same with each.
+
+    Raises:
+        NotSeparableError: The hard margin does not exist. It carries a point in both hulls.
+        BudgetError: The budget is not valid. It carries the valid range.
+        InputError: Bad data or options.
+    """
+    problem = pose(
+        X,
+        y,
+        cost=cost,
+        budget=budget,
+        kernel=kernel,
+        intercept=intercept,
+        weights=weights,
+        squared_slack=squared_slack,
+        positive=positive,
+        **unknown,
+    )
+    return solve_problem(problem, formulation, solver)
+
+
+def solve_problem(
+    problem: SvmProblem, formulation: str | None = None, solver: str | None = None
+) -> Solution:
+    """`solve` for a problem that is already validated."""
+    return solve_natively(problem)
+
+
+def solve_natively(problem: SvmProblem, near: Solution | None = None) -> Solution:
+    """Without CVXPY, for work that solves many problems. `near` must have the same rows."""
+    guess = None if near is None else Guess(near.alpha, near.cost)
+    return as_solution(finish(problem, guess))

@@ -1,0 +1,235 @@
+"""The active-set method: from any feasible point, pivot to the optimum of a `Program`.
+
+The free variables always form a face on which the objective has exactly one minimum. Each round
+goes to that minimum, or as far as the box allows, and then frees the held variable that most wants
+to move. In rationals every comparison is exact, and Bland's rule rules out cycling.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import floats
+from svm_qp.data.numbers import Array, Floats, Indices
+from svm_qp.data.progress import track
+from svm_qp.solving.face import Face
+from svm_qp.solving.program import Box, Program
+
+NOISE = 10
+"""A value within this many estimated errors of zero is not acted on."""
+
+
+class UnboundedError(ArithmeticError):
+    """The objective falls for ever along `ray`."""
+
+    def __init__(self, ray: Array) -> None:
+        self.ray = ray
+
+
+@dataclass(eq=False)
+class Optimum:
+    """The minimum on a face, with estimates of its rounding errors (all 0 in rationals)."""
+
+    face: Face
+    x: Array
+    multipliers: Array
+    gradient: Array
+
+    @property
+    def program(self) -> Program:
+        return self.face.program
+
+    @cached_property
+    def _probes(self) -> tuple[Floats, Array, Array]:
+        """Solve again with rounding-sized noise for the right side, and see what comes out."""
+        numbers, free = self.program.numbers, self.face.free
+        local, sums = self.program.rounding(self.x, self.multipliers)
+        noise = np.resize(_RANDOM, (len(free) + len(sums), _RANDOM.shape[1]))
+        top, bottom = noise[: len(free)] * local[free, None], noise[len(free) :] * sums[:, None]
+        return local, *self.face.solve(numbers.array(top), numbers.array(bottom))
+
+    @cached_property
+    def x_error(self) -> Any:
+        """For the free variables."""
+        if not self.program.numbers.eps:
+            return 0.0
+        own = self.program.numbers.eps * np.abs(floats(self.x[self.face.free]))
+        return own + _largest(self._probes[1])
+
+    @cached_property
+    def multiplier_error(self) -> Floats:
+        exact = not self.program.numbers.eps
+        return np.zeros(len(self.multipliers)) if exact else _largest(self._probes[2])
+
+    @cached_property
+    def gradient_error(self) -> Any:
+        if not self.program.numbers.eps:
+            return 0.0
+        local, x, multipliers = self._probes
+        return local + _largest(self.face.response(x, multipliers))
+
+    def snapped(self) -> Array:
+        """x, with each free variable that only rounding keeps off a bound put on it."""
+        numbers, free, x = self.program.numbers, self.face.free, self.x.copy()
+        if numbers.eps and len(free):
+            box = self.program.box[free]
+            cap = numbers.eps**0.7 * np.abs(floats(x)).max()
+            noise = np.minimum(NOISE * self.x_error, cap)
+            for bound, exists in ((box.lower, box.has_lower), (box.upper, box.has_upper)):
+                near = exists & ~numbers.exceeds(abs(x[free] - bound), noise)
+                x[free[near]] = bound[near]
+        return x
+
+
+_RANDOM = np.random.default_rng(0).standard_normal((1009, 3))
+
+
+def _largest(probes: Array) -> Floats:
+    sizes = np.abs(floats(probes))
+    return np.maximum(np.maximum(sizes[:, 0], sizes[:, 1]), sizes[:, 2])
+
+
+def minimize(program: Program, start: Array, free: Indices | None = None) -> Optimum:
+    """The optimum, or UnboundedError. Where rounding makes it go in circles, the last point."""
+    x, box = start.copy(), program.box
+    free = _first_face(program, x) if free is None else free
+    seen: set[int] = set()
+    bland = False
+    for _ in track(count(), "Pivoting to the optimum"):
+        point = _face_minimum(Face(program, free), x)
+        inside = box[free].clip(point.x[free])
+        outside = np.flatnonzero(inside != point.x[free])
+        if len(outside):
+            overshoot = abs(inside - point.x[free])
+            outside = np.flatnonzero(program.numbers.exceeds(overshoot, NOISE * point.x_error))
+        if len(outside):
+            step = point.x[free] - x[free]
+            length, blocker = _longest_step(box, x, free[outside], step[outside])
+            _move(box, x, free, step, length, blocker)
+            free = free[free != blocker]
+            continue
+        x[free] = point.x[free] = inside
+
+        rising, falling = box.can_rise(x), box.can_fall(x)
+        state = hash((np.sort(free).tobytes(), rising.tobytes(), falling.tobytes()))
+        if state in seen:
+            if bland:
+                break
+            seen, bland = set(), True
+        seen.add(state)
+        entering = _entering(point, rising, falling, bland)
+        if entering is None:
+            break
+        free = _release(point, x, entering)
+    return point
+
+
+def _first_face(program: Program, x: Array) -> Indices:
+    """As many variables strictly inside the box as leave one minimum, and enough for Aᵀx = t."""
+    numbers, free = program.numbers, np.flatnonzero(program.box.interior(x))
+    if program.diagonal is None and len(free) > 1:
+        if program.gram is None:
+            free = free[:: 1 + len(free) // (8 * len(program.target) + 50)]
+            rows = program.columns[free]
+            free = free[numbers.extend_basis(rows, rows[:0])]
+        else:
+            free = program.gram.independent(free, program.equalities[free])
+    elif program.diagonal is None:
+        free = free[:0]
+    equalities = program.equalities
+    if equalities.shape[1] == 1 and len(free) and equalities[free[0], 0] != 0:
+        return free
+    if equalities.shape[1]:
+        movable = np.flatnonzero(program.box.can_rise(x) | program.box.can_fall(x))
+        if equalities.shape[1] == 1:
+            movable = movable[[np.argmax(equalities[movable, 0] != 0)]]
+        free = np.append(free, movable[numbers.extend_basis(equalities[movable], equalities[free])])
+    return free
+
+
+def _face_minimum(face: Face, start: Array) -> Optimum:
+    program, free, numbers = face.program, face.free, face.numbers
+    x, multipliers = start.copy(), numbers.zeros(len(program.target))
+    gradient = program.gradient(x, multipliers)
+    # Newton's step is exact on a quadratic. A second one removes the first one's rounding.
+    for _ in range(2 if numbers.is_float else 1):
+        unmet = program.target + program.softness * multipliers - numbers.dot(x, program.columns)
+        step, change = face.solve(-gradient[free], unmet)
+        x[free] += step
+        multipliers = multipliers + change
+        gradient = program.gradient(x, multipliers)
+    if numbers.is_float and not np.isfinite(gradient).all():
+        raise OverflowError
+    return Optimum(face, x, multipliers, gradient)
+
+
+def _entering(point: Optimum, rising: Array, falling: Array, bland: bool) -> int | None:
+    """The held variable whose move lowers the objective fastest, or under Bland the first."""
+    gradient = point.gradient
+    eager = (rising & (gradient < 0)) | (falling & (gradient > 0))
+    eager[point.face.free] = False
+    candidates = np.flatnonzero(eager)
+    if len(candidates) and point.program.numbers.eps:
+        noise = NOISE * point.gradient_error[candidates]
+        candidates = candidates[point.program.numbers.exceeds(abs(gradient[candidates]), noise)]
+    if len(candidates) == 0:
+        return None
+    return int(candidates[0 if bland else np.argmax(np.abs(floats(gradient[candidates])))])
+
+
+def _release(point: Optimum, x: Array, entering: int) -> Indices:
+    """Move `entering` downhill while the free variables keep their balance. The new free set."""
+    program, free, numbers = point.program, point.face.free, point.program.numbers
+    moving, sign = np.append(free, entering), 1 if point.gradient[entering] < 0 else -1
+    block = None if program.gram is None else program.gram.block(moving)
+    coupling = numbers.zeros(len(free)) if block is None else block[-1, :-1]
+    follow, multipliers = point.face.solve(-sign * coupling, -sign * program.columns[entering])
+    step = np.append(follow, numbers.number(sign))
+
+    shift = multipliers[: program.features]
+    curvature, noise = (shift * shift).sum(), 0.0
+    if block is not None:
+        curvature += step @ numbers.dot(block, step)
+    if program.diagonal is not None:
+        curvature += (program.diagonal[moving] * step * step).sum()
+    elif numbers.eps:
+        lengths = np.abs(floats(step))
+        blur = NOISE * numbers.eps * program.column_sizes[: program.features] * lengths.sum()
+        noise = blur @ blur
+        if program.gram is not None:
+            noise += numbers.eps * np.sum((program.gram.sizes[moving] * lengths) ** 2)
+
+    # A component that is zero but for rounding must not block the step.
+    real = numbers.exceeds(abs(step), numbers.eps**0.75 * np.abs(floats(step)).max())
+    length, blocker = _longest_step(program.box, x, moving[real], step[real])
+    if numbers.exceeds(curvature, noise):
+        ideal = abs(point.gradient[entering]) / curvature
+        if blocker is None or ideal < length:
+            length, blocker = ideal, None
+    elif blocker is None:
+        ray = numbers.zeros(program.size)
+        ray[moving[real]] = step[real]
+        raise UnboundedError(ray)
+    _move(program.box, x, moving, step, length, blocker)
+    return moving[moving != blocker]
+
+
+def _longest_step(box: Box, x: Array, rows: Indices, step: Array) -> tuple[Any, int | None]:
+    """How far x[rows] can go along a step with no zeros, and the first variable to stop it."""
+    upward = step > 0
+    limited = np.where(upward, box.has_upper[rows], box.has_lower[rows])
+    if not limited.any():
+        return None, None
+    room = np.where(upward, box.upper[rows], box.lower[rows]) - x[rows]
+    lengths = room[limited] / step[limited]
+    shortest = lengths.min()
+    return shortest, int(rows[limited][lengths == shortest].min())
+
+
+def _move(box: Box, x: Array, rows: Indices, step: Array, length: Any, blocker: int | None) -> None:
+    x[rows] = box[rows].clip(x[rows] + step * length)
+    if blocker is not None:  # exactly on its bound, whatever the rounding
+        x[blocker] = (box.upper if step[rows == blocker][0] > 0 else box.lower)[blocker]

@@ -1,0 +1,110 @@
+"""The one quadratic program behind the dual, the least-norm α, α's ranges and the path."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import Arithmetic, floats
+from svm_qp.data.numbers import Array, Floats, Indices
+from svm_qp.solving.gram import Gram
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """lower ≤ x ≤ upper. Fractions have no infinity, so masks say which bounds exist."""
+
+    lower: Array
+    upper: Array
+    has_lower: Array
+    has_upper: Array
+
+    def __getitem__(self, rows: Any) -> "Box":
+        return Box(self.lower[rows], self.upper[rows], self.has_lower[rows], self.has_upper[rows])
+
+    def can_rise(self, x: Array) -> Array:
+        return ~self.has_upper | (x < self.upper)
+
+    def can_fall(self, x: Array) -> Array:
+        return ~self.has_lower | (x > self.lower)
+
+    def interior(self, x: Array) -> Array:
+        return self.can_rise(x) & self.can_fall(x)
+
+    def clip(self, x: Array) -> Array:
+        return np.where(self.can_rise(x), np.where(self.can_fall(x), x, self.lower), self.upper)
+
+    def as_floats(self) -> tuple[Floats, Floats]:
+        return (
+            np.where(self.has_lower, floats(self.lower), -np.inf),
+            np.where(self.has_upper, floats(self.upper), np.inf),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """minimise  ½xᵀKx + ½Σ dᵢxᵢ² + ½‖Φᵀx − t₁‖² + gᵀx  subject to  Aᵀx = t₂  and the box.
+
+    `columns` is [Φ A], whose first `features` columns are Φ, and `target` is (t₁, t₂). Each column
+    has a multiplier. For the linear kernel they are β and β₀, and carrying β as an unknown keeps
+    digits that the Gram matrix ΦΦᵀ would lose.
+    """
+
+    numbers: Arithmetic
+    linear: Array
+    box: Box
+    columns: Array
+    target: Array
+    column_sizes: Floats
+    """How large each column was before centring, which is what sets its rounding error."""
+    features: int = 0
+    gram: Gram | None = None
+    diagonal: Array | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.linear)
+
+    @property
+    def equalities(self) -> Array:
+        return self.columns[:, self.features :]
+
+    @property
+    def softness(self) -> Array:
+        """R in the multipliers' equation [Φ A]ᵀx − Rλ = target."""
+        return (np.arange(len(self.target)) < self.features).astype(int)
+
+    def gradient(self, x: Array, multipliers: Array) -> Array:
+        """The Lagrangian's. At an optimum it is 0 inside the box and points inward on it."""
+        gradient = self.linear + self.numbers.dot(self.columns, multipliers)
+        if self.gram is not None:
+            gradient += self.gram.times(x)
+        if self.diagonal is not None:
+            gradient += self.diagonal * x
+        return gradient
+
+    def rounding(self, x: Array, multipliers: Array) -> tuple[Floats, Floats]:
+        """About how far rounding moves each entry of the gradient, and of [Φ A]ᵀx."""
+        eps, x = self.numbers.eps, floats(x)
+        size = np.abs(floats(self.linear)) + self.column_sizes @ np.abs(floats(multipliers))
+        if self.gram is not None:
+            size += self.gram.sizes * np.linalg.norm(self.gram.sizes * x)
+        if self.diagonal is not None:
+            size += np.abs(floats(self.diagonal) * x)
+        sums = self.column_sizes * np.linalg.norm(x) + np.abs(floats(self.target))
+        return eps * size, eps * sums
+
+    def restricted(self, rows: Indices, x: Array) -> "Program":
+        """The program in these variables alone, with the others held where `x` has them."""
+        held = x.copy()
+        held[rows] = self.numbers.number(0)
+        linear = self.linear if self.gram is None else self.linear + self.gram.times(held)
+        return replace(
+            self,
+            linear=linear[rows],
+            box=self.box[rows],
+            columns=self.columns[rows],
+            target=self.target - self.numbers.dot(held, self.columns),
+            gram=None if self.gram is None else self.gram.restricted(rows),
+            diagonal=None if self.diagonal is None else self.diagonal[rows],
+        )

@@ -1,0 +1,73 @@
+"""How the optimum moves with the cost: along a straight line, until some point changes place."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import floats
+from svm_qp.data.numbers import Array
+from svm_qp.solving.answer import Answer
+from svm_qp.solving.pivoting import NOISE, minimize
+from svm_qp.solving.program import Box
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Rates per unit of cost travelled, valid for `length` units (None for ever)."""
+
+    direction: int
+    x_rate: Array
+    residual_rate: Array
+    fall: Any
+    """How fast the total slack falls as the cost rises. It equals ‖dβ/dcost‖²."""
+    length: Any
+
+
+def follow(answer: Answer, direction: int) -> Stretch:
+    """The stretch that starts at this optimum, towards greater (+1) or smaller (−1) cost.
+
+    Off the margin, each a keeps to its bound. On it, the rates minimise ½‖Σȧᵢφ(xᵢ)‖² subject to
+    Σȧᵢ = 0 and to staying in the moving box. Solving that as a program, rather than as a linear
+    system, is what makes ties, repeats and singular Gram matrices need no special care.
+    """
+    numbers, program, x, on = answer.numbers, answer.program, answer.x, answer.on_margin
+    box, unit, zero = program.box, answer.dual.box(answer.numbers.number(1)), numbers.number(0)
+    at_lower, at_upper = ~box.can_fall(x), ~box.can_rise(x)
+    lower_rate, upper_rate = unit.lower * direction, unit.upper * direction
+    # Scaling every a with the cost is always feasible.
+    rate = np.where(
+        at_lower, lower_rate, np.where(at_upper, upper_rate, x * direction / answer.cost)
+    )
+    cone = Box(lower_rate, upper_rate, at_lower, at_upper)
+    moving = replace(program, linear=numbers.zeros(program.size), box=cone)
+    multipliers = numbers.zeros(len(program.target))
+    multipliers[: program.features] = numbers.dot(rate, program.columns[:, : program.features])
+    residual, noise, rate_noise = answer.residual, 0.0, 0.0
+    if len(on) == 0 and answer.problem.intercept:
+        # β₀ is free in an interval. Follow its upper end, which some point holds on the margin.
+        can_fall = np.flatnonzero(~at_lower)
+        residual = residual - residual[can_fall].max()
+        on = can_fall[~numbers.exceeds(-residual[can_fall], NOISE * np.max(answer.error))]
+    if len(on):
+        best = minimize(moving.restricted(on, rate), rate[on])
+        rate[on], multipliers = best.snapped(), best.multipliers
+        noise, rate_noise = np.max(best.gradient_error), np.max(best.x_error, initial=0)
+    change = moving.gradient(rate, multipliers)
+    if numbers.eps:
+        local, sums = moving.rounding(rate, multipliers)
+        noise = NOISE * (noise + local + program.column_sizes @ sums * (len(on) == 0))
+        rate_noise = NOISE * (rate_noise + numbers.eps * np.abs(floats(rate)))
+    change = np.where(numbers.exceeds(abs(change), noise), change, zero)
+
+    off = answer.dual.weights > 0
+    off[on] = False
+    closing = off & np.where(at_lower, change < 0, change > 0)
+    lengths = [-residual[closing] / change[closing]]
+    for room, speed in ((box.upper - x, rate - upper_rate), (x - box.lower, lower_rate - rate)):
+        closing = numbers.exceeds(speed, rate_noise) & (room > 0)
+        lengths.append(room[closing] / speed[closing])
+    if direction < 0:
+        lengths.append([answer.cost])
+    ends = np.concatenate(lengths)
+    return Stretch(direction, rate, change, rate @ change, ends.min() if len(ends) else None)
