@@ -14,3 +14,4 @@ from .data.kernels import Radial as Radial
 from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
 from .solving.entry import solve as solve
+from .studies.verdict import Verdict as Verdict
