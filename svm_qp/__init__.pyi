@@ -15,3 +15,9 @@ from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
 from .solving.entry import solve as solve
 from .studies.verdict import Verdict as Verdict
+from .data.scaling import Scaler as Scaler
+from .data.scaling import standardize as standardize
+from .solving.path import Path as Path
+from .solving.path import path as path
+from .studies.leave_one_out import leave_one_out as leave_one_out
+from .studies.tuning import cross_validate as cross_validate

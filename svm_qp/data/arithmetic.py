@@ -52,6 +52,10 @@ class Arithmetic:
         """values > noise, where the noise is always given in floats."""
         return values > noise
 
+    def rounded(self, values: Array) -> Array:
+        """The values at this arithmetic's precision, so that their digits do not pile up."""
+        return values
+
     def dot(self, left: Array, right: Array) -> Array:
         return left @ right
 
@@ -172,6 +176,10 @@ class HighPrecision(Rationals):
 
     def export(self, value: Any) -> Any:
         return float(value)
+
+    def rounded(self, values: Array) -> Array:
+        with ctx.workprec(self.bits):
+            return _each(lambda x: _midpoint(arb(x)), values)
 
     def exp(self, values: Array) -> Array:
         # Below the cut-off the result is far under eps, and its denominator would be huge.

@@ -31,6 +31,8 @@ KERNEL_ROWS = Limit(
 FUNCTION_ROWS = Limit(
     3_000, "rows for your own kernel function", "Use fewer rows or a built-in kernel."
 )
+PATH_ROWS = Limit(3_000, "rows for a path", "Use svm.cross_validate or solve on a grid of costs.")
+GRID = Limit(100_000, "fits in a cross-validation", "Use a coarser grid or fewer folds.")
 DEGREE = Limit(30, "as a polynomial's degree", "Use a lower degree or the radial kernel.")
 DIGITS = Limit(100, "digits in a number", "Round the number.")
 EXPONENT = Limit(100, "as the size of a number's exponent", "Rescale the data, or round it to 0.")

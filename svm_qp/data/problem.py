@@ -89,7 +89,7 @@ def pose(
         None if cost is None else to_positive(cost, "The cost"),
         None if budget is None else to_fraction(budget, "The budget"),
         bool(intercept),
-        None if weights is None else _as_weights(weights, data),
+        None if weights is None else as_weights(weights, data),
         bool(squared_slack),
     )
 
@@ -109,7 +109,7 @@ def refuse_unknown(options: Mapping[str, Any]) -> None:
         raise InputError(f"There is no option {name!r}.{hint}")
 
 
-def _as_weights(weights: Any, data: Dataset) -> Points:
+def as_weights(weights: Any, data: Dataset) -> Points:
     """One weight a point, from a list, a {label: weight} mapping or "balanced"."""
     codes = (data.y > 0).astype(int)
     if isinstance(weights, str) and weights == "balanced":

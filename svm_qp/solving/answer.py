@@ -1,5 +1,6 @@
 """Reading a support vector machine off the dual's optimum, in the optimum's own arithmetic."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from svm_qp.data.arithmetic import floats
 from svm_qp.data.kernels import Linear, Radial
-from svm_qp.data.numbers import Array, Indices
+from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.optimality.classifier import Classifier
 from svm_qp.optimality.intercept import intercept_shifts
 from svm_qp.optimality.kkt import Candidate, KktReport, check_conditions
@@ -20,6 +21,14 @@ CERTIFIED = 1e-9
 _CLOSE_CALL = 300
 """A verdict that so many estimated errors could overturn is in doubt."""
 _ACCURATE = 2e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """A rough α for each observation, and for a budget problem a rough cost."""
+
+    alpha: Floats
+    cost: float | None = None
 
 
 class Answer:
@@ -164,6 +173,9 @@ class Answer:
     @property
     def support(self) -> Indices:
         return np.flatnonzero(self.x)
+
+    def as_guess(self) -> Guess:
+        return Guess(floats(self.dual.alpha(self.x)), self.cost and float(self.cost))
 
     def classifier(self) -> Classifier:
         numbers, kernel = self.numbers, self.problem.kernel

@@ -5,7 +5,9 @@
 Its gradient is f(xᵢ) − yᵢ. Squared slack drops the upper bound and adds 1/(2·cost·wᵢ) to Kᵢᵢ.
 """
 
+from copy import copy
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from svm_qp.data import limits
 from svm_qp.data.arithmetic import Arithmetic, floats
 from svm_qp.data.kernels import Linear
 from svm_qp.data.numbers import Array, Indices
-from svm_qp.data.points import row_blocks
+from svm_qp.data.points import Points, row_blocks
 from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.gram import Gram
 from svm_qp.solving.program import Box, Program
@@ -75,6 +77,24 @@ class Dual:
         if self.problem.squared_slack:
             diagonal = 1 / (np.where(self.weights > 0, self.weights, 1) * (2 * cost))
         return replace(self._program, box=self.box(cost), diagonal=diagonal)
+
+    def at_cost(self, cost: Fraction) -> "Dual":
+        """The same dual for the problem at another cost. The two share their Gram matrix."""
+        other = copy(self)
+        other.problem = self.problem.with_cost(cost)
+        return other
+
+    def without(self, row: int) -> "Dual":
+        """The same dual with one observation's weight at 0. The two share their Gram matrix."""
+        other, column = copy(self), self.problem.weight_column
+        kept = (np.arange(len(column)) != row)[:, None]
+        weights = Points(
+            column.floats * kept, None if column.typed is None else column.typed * kept
+        )
+        other.problem = replace(self.problem, weights=weights)
+        other.point_weights = self.numbers.array(weights)[:, 0]
+        other.weights = self.gather(other.point_weights)
+        return other
 
     def gather(self, values: Array) -> Array:
         """Sum one value an observation into one value a variable."""

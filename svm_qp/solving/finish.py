@@ -18,7 +18,7 @@ from svm_qp.data.kernels import Linear, Radial
 from svm_qp.data.numbers import Array, Floats
 from svm_qp.data.problem import SvmProblem
 from svm_qp.optimality.kkt import KktReport
-from svm_qp.solving.answer import Answer
+from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.budget import LeastSlack, budget_error, least_budget, most_budget, spend_budget
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.pivoting import UnboundedError, minimize
@@ -28,14 +28,6 @@ from svm_qp.solving.start import fast_guess
 _ALWAYS_EXACT_CELLS = 64
 _WORTH_SETTLING = 100_000
 """Up to this many exact multiplications a pivot, a doubt is settled in a finer arithmetic."""
-
-
-@dataclass(frozen=True, eq=False)
-class Guess:
-    """A rough α for each observation, and for a budget problem a rough cost."""
-
-    alpha: Floats
-    cost: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

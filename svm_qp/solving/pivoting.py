@@ -108,7 +108,7 @@ def minimize(program: Program, start: Array, free: Indices | None = None) -> Opt
         if len(outside):
             step = point.x[free] - x[free]
             length, blocker = _longest_step(box, x, free[outside], step[outside])
-            _move(box, x, free, step, length, blocker)
+            _move(program, x, free, step, length, blocker)
             free = free[free != blocker]
             continue
         x[free] = point.x[free] = inside
@@ -158,7 +158,7 @@ def _face_minimum(face: Face, start: Array) -> Optimum:
     for _ in range(2 if numbers.is_float else 1):
         unmet = program.target + program.softness * multipliers - numbers.dot(x, program.columns)
         step, change = face.solve(-gradient[free], unmet)
-        x[free] += step
+        x[free] = numbers.rounded(x[free] + step)
         multipliers = multipliers + change
         gradient = program.gradient(x, multipliers)
     if numbers.is_float and not np.isfinite(gradient).all():
@@ -213,7 +213,7 @@ def _release(point: Optimum, x: Array, entering: int) -> Indices:
         ray = numbers.zeros(program.size)
         ray[moving[real]] = step[real]
         raise UnboundedError(ray)
-    _move(program.box, x, moving, step, length, blocker)
+    _move(program, x, moving, step, length, blocker)
     return moving[moving != blocker]
 
 
@@ -229,7 +229,10 @@ def _longest_step(box: Box, x: Array, rows: Indices, step: Array) -> tuple[Any, 
     return shortest, int(rows[limited][lengths == shortest].min())
 
 
-def _move(box: Box, x: Array, rows: Indices, step: Array, length: Any, blocker: int | None) -> None:
-    x[rows] = box[rows].clip(x[rows] + step * length)
+def _move(
+    program: Program, x: Array, rows: Indices, step: Array, length: Any, blocker: int | None
+) -> None:
+    box = program.box
+    x[rows] = box[rows].clip(program.numbers.rounded(x[rows] + step * length))
     if blocker is not None:  # exactly on its bound, whatever the rounding
         x[blocker] = (box.upper if step[rows == blocker][0] > 0 else box.lower)[blocker]

@@ -9,7 +9,7 @@ from svm_qp.solving import newton
 from svm_qp.solving.dual import Dual
 
 
-def fast_guess(dual: Dual, cost: Any) -> Floats:
+def fast_guess(dual: Dual, cost: Any, latest: Any = None) -> Floats:
     n = len(dual.y)
     program = dual.program(cost)
     if not dual.numbers.is_float or n < 20 or (cost is None and 0 < program.features <= 30):

@@ -7,6 +7,7 @@ import numpy as np
 
 from svm_qp.data.arithmetic import floats
 from svm_qp.data.numbers import Array
+from svm_qp.optimality.intercept import intercept_shifts
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.pivoting import NOISE, minimize
 from svm_qp.solving.program import Box
@@ -22,6 +23,8 @@ class Stretch:
     fall: Any
     """How fast the total slack falls as the cost rises. It equals ‖dβ/dcost‖²."""
     length: Any
+    places: Array
+    """Along the stretch, each point's position in `Place`: outside, on or inside the margin."""
 
 
 def follow(answer: Answer, direction: int) -> Stretch:
@@ -43,21 +46,22 @@ def follow(answer: Answer, direction: int) -> Stretch:
     moving = replace(program, linear=numbers.zeros(program.size), box=cone)
     multipliers = numbers.zeros(len(program.target))
     multipliers[: program.features] = numbers.dot(rate, program.columns[:, : program.features])
-    residual, noise, rate_noise = answer.residual, 0.0, 0.0
+    residual, noise, rate_noise = answer.residual.copy(), 0.0, 0.0
     if len(on) == 0 and answer.problem.intercept:
         # β₀ is free in an interval. Follow its upper end, which some point holds on the margin.
         can_fall = np.flatnonzero(~at_lower)
         residual = residual - residual[can_fall].max()
         on = can_fall[~numbers.exceeds(-residual[can_fall], NOISE * np.max(answer.error))]
+    start = rate.copy()
     if len(on):
         best = minimize(moving.restricted(on, rate), rate[on])
         rate[on], multipliers = best.snapped(), best.multipliers
         noise, rate_noise = np.max(best.gradient_error), np.max(best.x_error, initial=0)
     change = moving.gradient(rate, multipliers)
     if numbers.eps:
-        local, sums = moving.rounding(rate, multipliers)
+        local, sums = moving.rounding(abs(rate) + abs(start), multipliers)
         noise = NOISE * (noise + local + program.column_sizes @ sums * (len(on) == 0))
-        rate_noise = NOISE * (rate_noise + numbers.eps * np.abs(floats(rate)))
+        rate_noise = NOISE * (rate_noise + numbers.eps * np.abs(floats(start)).max())
     change = np.where(numbers.exceeds(abs(change), noise), change, zero)
 
     off = answer.dual.weights > 0
@@ -70,4 +74,19 @@ def follow(answer: Answer, direction: int) -> Stretch:
     if direction < 0:
         lengths.append([answer.cost])
     ends = np.concatenate(lengths)
-    return Stretch(direction, rate, change, rate @ change, ends.min() if len(ends) else None)
+    length = ends.min() if len(ends) else None
+
+    half = answer.cost if length is None else length / 2
+    residual[on] = zero
+    halfway = residual + change * half
+    stays_lower, stays_upper = (
+        at & ~numbers.exceeds(abs(rate - edge), rate_noise)
+        for at, edge in ((at_lower, lower_rate), (at_upper, upper_rate))
+    )
+    if answer.problem.intercept and (stays_lower | stays_upper).all():
+        least, most = intercept_shifts(halfway, ~stays_upper, ~stays_lower)
+        if numbers.exceeds(most - least, NOISE * np.max(answer.error)):
+            halfway = halfway + (least + most) / 2
+    beyond = halfway * answer.dual.y
+    places = np.where(answer.dual.weights > 0, (beyond <= 0).astype(np.int8) + (beyond < 0), 0)
+    return Stretch(direction, rate, change, rate @ change, length, places)
