@@ -1,3 +1,4 @@
+from . import datasets as datasets
 from .data.errors import BudgetError as BudgetError
 from .data.errors import CertificationError as CertificationError
 from .data.errors import InputError as InputError
@@ -11,13 +12,18 @@ from .data.kernels import Kernel as Kernel
 from .data.kernels import Linear as Linear
 from .data.kernels import Polynomial as Polynomial
 from .data.kernels import Radial as Radial
+from .data.scaling import Scaler as Scaler
+from .data.scaling import standardize as standardize
 from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
 from .solving.entry import solve as solve
-from .studies.verdict import Verdict as Verdict
-from .data.scaling import Scaler as Scaler
-from .data.scaling import standardize as standardize
 from .solving.path import Path as Path
 from .solving.path import path as path
+from .studies.heart import HeartStudy as HeartStudy
+from .studies.heart import heart_study as heart_study
 from .studies.leave_one_out import leave_one_out as leave_one_out
+from .studies.multiclass import solve_multiclass as solve_multiclass
 from .studies.tuning import cross_validate as cross_validate
+from .studies.verdict import Verdict as Verdict
+from .studies.voting import MulticlassSolution as MulticlassSolution
+from .studies.voting import VoteTable as VoteTable

@@ -42,3 +42,12 @@ EXACT_CELLS = Limit(
 EXACT_UNKNOWNS = Limit(
     400, "unknowns in an exact linear system", "Use the decimal fields, or fewer rows."
 )
+CLASSES = Limit(100, "classes", "Merge the rare classes, or pick a few.")
+SPLITS = Limit(1_000, "splits of the Heart data", "A few dozen already settle the means.")
+FILE_BYTES = Limit(
+    500_000_000, "bytes in a file", "Use a sample of the rows, or load an array in Python."
+)
+WORKBOOK_BYTES = Limit(200_000_000, "bytes in an unpacked workbook", "Save the sheet as CSV.")
+WORKBOOK_CELLS = Limit(
+    5_000_000, "cells in a sheet", "Delete stray cells far from the table, or save it as CSV."
+)

@@ -1,0 +1,27 @@
+"""Built-in data. Each function returns `X, y`, and none needs a network."""
+
+from svm_qp.datasets.cleveland import heart
+from svm_qp.datasets.small import (
+    nonlinear,
+    overlapping,
+    rings,
+    sensitive,
+    separable,
+    seven_points,
+    three_classes,
+    two_points,
+    xor,
+)
+
+__all__ = [
+    "heart",
+    "nonlinear",
+    "overlapping",
+    "rings",
+    "sensitive",
+    "separable",
+    "seven_points",
+    "three_classes",
+    "two_points",
+    "xor",
+]

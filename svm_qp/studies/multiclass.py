@@ -1,0 +1,126 @@
+"""More than two classes (9.4): one-versus-one and one-versus-all."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data import limits
+from svm_qp.data.dataset import Dataset
+from svm_qp.data.errors import InputError, NoSolutionError
+from svm_qp.data.labels import encode_labels, find_label, list_labels
+from svm_qp.data.numbers import Array, Indices, to_positive
+from svm_qp.data.points import Points, as_points
+from svm_qp.data.problem import SvmProblem, pose
+from svm_qp.data.progress import track
+from svm_qp.optimality.solution import Solution
+from svm_qp.solving.entry import solve_natively, solve_problem
+from svm_qp.studies.voting import SCHEMES, MulticlassSolution
+
+
+def solve_multiclass(
+    X: Any,
+    y: Any,
+    *,
+    multiclass: str = "ovo",
+    weights: Any = None,
+    formulation: str | None = None,
+    solver: str | None = None,
+    **options: Any,
+) -> MulticlassSolution:
+    """Fit one certified machine for each pair of classes ("ovo") or for each class ("ova").
+
+    The other keywords are those of `svm_qp.solve`, and hold for every machine. "balanced" weights
+    give each of the K classes the same total weight, n/K.
+
+    Raises:
+        NotSeparableError, BudgetError: As from `solve`, naming the machine that has no solution.
+        InputError: Bad data or options, or labels that look like measurements.
+    """
+    if multiclass not in tuple(SCHEMES):
+        raise InputError(
+            f'multiclass is {multiclass!r}. Use "ovo" for one-versus-one or "ova" for '
+            "one-versus-all."
+        )
+    if options.pop("positive", None) is not None:
+        raise InputError("A positive class needs exactly two classes. Leave it out, or pick two.")
+    points = as_points(X)
+    classes, codes = encode_labels(y, len(points))
+    refuse_measurements(classes, codes)
+    column = None if weights is None else _weight_column(weights, points, classes, codes)
+    contests = list(_contests(multiclass, classes, codes))
+    solutions = []
+    for rows, signs, sides in track(contests, "Solving the machines"):
+        part = None if column is None else column[rows]
+        problem = pose(points[rows], signs, weights=part, **options)
+        problem = replace(problem, data=Dataset(problem.data.points, signs, sides))
+        solutions.append(_solve(problem, formulation, solver, multiclass))
+    rows_used = tuple(np.arange(len(points))[rows] for rows, _, _ in contests)
+    return MulticlassSolution(multiclass, points, classes, codes, tuple(solutions), rows_used)
+
+
+def refuse_measurements(classes: tuple[Any, ...], codes: Indices) -> None:
+    """Refuse labels that are a quantity or a name of each row, and no classes."""
+    count, has_loners = len(classes), np.bincount(codes).min() == 1
+    numeric = not any(isinstance(label, str) for label in classes)
+    fractional = numeric and any(label % 1 for label in classes)
+    mostly_distinct = count > max(5, len(codes) / 2)
+    scattered = has_loners and count > (2 if fractional else 20)
+    if mostly_distinct or (numeric and scattered) or (fractional and count > 10):
+        kind = "a continuous quantity" if numeric else "names of the rows"
+        raise InputError(
+            f"The labels take {count:,} values in {len(codes):,} rows ({list_labels(classes)}), "
+            f"so they look like {kind}, not classes. Choose another label column, or group the "
+            "values into classes."
+        )
+    limits.CLASSES.check(count)
+
+
+def _contests(
+    multiclass: str, classes: tuple[Any, ...], codes: Indices
+) -> Iterator[tuple[Any, Array, tuple[Any, Any]]]:
+    """For each machine: its rows, their signs, and the names of its −1 and +1 sides."""
+    if multiclass == "ova":
+        for code, label in enumerate(classes):
+            yield slice(None), np.where(codes == code, 1, -1), (f"not {label}", label)
+        return
+    for first, second in combinations(range(len(classes)), 2):
+        rows = np.flatnonzero((codes == first) | (codes == second))
+        yield rows, np.where(codes[rows] == first, 1, -1), (classes[second], classes[first])
+
+
+def _solve(
+    problem: SvmProblem, formulation: str | None, solver: str | None, multiclass: str
+) -> Solution:
+    try:
+        if formulation is None and solver is None:
+            return solve_natively(problem)
+        return solve_problem(problem, formulation, solver)
+    except NoSolutionError as error:
+        negative, positive = problem.data.classes
+        contest = f"Class {positive!r} against the rest"
+        if multiclass == "ovo":
+            contest = f"Class {positive!r} against {negative!r}, counting only their rows"
+        raise type(error)(f"{contest}: {error}", **vars(error)) from None
+
+
+def _weight_column(
+    weights: Any, points: Points, classes: tuple[Any, ...], codes: Indices
+) -> Points:
+    """One weight a row, fixed before the rows are shared out among the machines."""
+    if isinstance(weights, str) and weights == "balanced":
+        sizes = np.bincount(codes).tolist()
+        return as_points([Fraction(len(codes), len(classes) * size) for size in sizes])[codes]
+    if isinstance(weights, Mapping):
+        by_class = [Fraction(1)] * len(classes)
+        for label, weight in weights.items():
+            code = find_label(label, classes, "A class in weights")
+            by_class[code] = to_positive(weight, f"The weight of class {label!r}")
+        return as_points(by_class)[codes]
+    for code, label in enumerate(classes):
+        sides = np.array([f"not {label}", label], dtype=object)[(codes == code).astype(int)]
+        column = pose(points, sides, cost=1, weights=weights).weight_column
+    return column

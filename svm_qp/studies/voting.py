@@ -1,0 +1,179 @@
+"""How the machines of a multi-class fit decide together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.document import Block, Heading, Paragraph, Strong, Table
+from svm_qp.data.labels import label_array
+from svm_qp.data.numbers import Array, Floats, Indices, show
+from svm_qp.data.points import Points
+from svm_qp.data.result import Drawable, Result
+from svm_qp.optimality.solution import Solution
+
+SCHEMES = {"ovo": "One-versus-one", "ova": "One-versus-all"}
+RULES = {
+    "ovo": "Each machine votes for one of its two classes, the earlier one where f(x) = 0. The "
+    "class with most votes wins. A tie goes to the tied class with the largest sum of decision "
+    "values in its favour, and then to the earliest in sort order.",
+    "ova": "The class whose machine has the largest f(x) wins. A tie goes to the earliest class in "
+    "sort order.",
+}
+_SAME = 1e-9
+"""Decision values are certified to this, so a smaller difference must not break a tie."""
+_SHOWN_ROWS = 30
+_SHOWN_CLASSES = 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VoteTable(Result):
+    """How each new point was classified. Arrays have a row a point and a column a class."""
+
+    multiclass: str
+    classes: tuple[Any, ...]
+    votes: Array
+    """The machines that choose the class. Under one-versus-all: 1 where its own f is above 0."""
+    strengths: Floats
+    """The sum of the decision values in the class's favour. Under one-versus-all: its own f."""
+    tied: Array
+    """One flag a point: whether the tie rule was needed."""
+    winners: Indices
+    """Each point's position in `classes`."""
+
+    @property
+    def predictions(self) -> Array:
+        return label_array(self.classes)[self.winners]
+
+    def describe(self) -> Sequence[Block]:
+        title = "Votes" if self.multiclass == "ovo" else "Decision values"
+        rows = [self._row(i) for i in range(min(len(self.winners), _SHOWN_ROWS))]
+        ties = f"Tied points: {self.tied.sum():,} of {len(self.tied):,}."
+        if len(rows) < len(self.winners):
+            ties += f" The table shows the first {len(rows)} points."
+        return [
+            Heading(f"{title} by class"),
+            Table(["point", *map(str, self.classes), "prediction"], rows),
+            Paragraph(f"{ties} {RULES[self.multiclass]}"),
+        ]
+
+    def _row(self, i: int) -> list[str]:
+        cells = [show(strength, 4) for strength in self.strengths[i]]
+        if self.multiclass == "ovo":
+            cells = [
+                f"{count} (sum {strength})" if self.tied[i] else str(count)
+                for count, strength in zip(self.votes[i], cells, strict=True)
+            ]
+        winner = f"{self.classes[self.winners[i]]}{', by the tie rule' if self.tied[i] else ''}"
+        return [str(i + 1), *cells, winner]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MulticlassSolution(Result, Drawable):
+    """One certified `Solution` for each pair of classes, or for each class against the rest.
+
+    Pairs come in the order (0, 1), (0, 2), …, (1, 2), …, and the earlier class of a pair is +1.
+    """
+
+    multiclass: str
+    """"ovo" or "ova"."""
+    points: Points
+    classes: tuple[Any, ...]
+    codes: Indices
+    """Each observation's position in `classes`."""
+    solutions: tuple[Solution, ...]
+    rows: tuple[Indices, ...]
+    """The observations that each machine was fitted on."""
+
+    @property
+    def X(self) -> Floats:
+        return self.points.floats
+
+    @property
+    def labels(self) -> Array:
+        return label_array(self.classes)[self.codes]
+
+    @property
+    def support(self) -> Indices:
+        """The observations with α > 0 in at least one machine."""
+        machines = zip(self.rows, self.solutions, strict=True)
+        return np.unique(np.concatenate([rows[fit.support] for rows, fit in machines]))
+
+    @cached_property
+    def training_votes(self) -> VoteTable:
+        return self.votes(self.points)
+
+    @property
+    def confusion(self) -> Array:
+        """Counts of the training observations: a row a true class, a column a predicted one."""
+        counts = np.zeros((len(self.classes),) * 2, dtype=int)
+        np.add.at(counts, (self.codes, self.training_votes.winners), 1)
+        return counts
+
+    def decision_function(self, X: Any) -> Floats:
+        """f(x) with a row a point and a column a machine."""
+        points = self.solutions[0].classifier.accept(X)
+        return np.column_stack([fit.decision_function(points) for fit in self.solutions])
+
+    def votes(self, X: Any) -> VoteTable:
+        values = self.decision_function(X)
+        if self.multiclass == "ova":
+            votes, strengths = (values > 0).astype(int), values
+            leading = np.ones(values.shape, dtype=bool)
+        else:
+            first, second = np.eye(len(self.classes))[self._pairs.T]
+            votes = ((values >= 0) @ first + (values < 0) @ second).astype(int)
+            strengths = values @ (first - second)
+            leading = votes == votes.max(axis=1, keepdims=True)
+        contending = np.where(leading, strengths, -np.inf)
+        blur = _SAME * np.abs(values).max(axis=1, keepdims=True)
+        strongest = contending >= contending.max(axis=1, keepdims=True) - blur
+        tied = (strongest if self.multiclass == "ova" else leading).sum(axis=1) > 1
+        winners = strongest.argmax(axis=1)
+        return VoteTable(self.multiclass, self.classes, votes, strengths, tied, winners)
+
+    def predict(self, X: Any) -> Array:
+        return self.votes(X).predictions
+
+    @property
+    def _pairs(self) -> Indices:
+        return np.array(list(combinations(range(len(self.classes)), 2)))
+
+    def describe(self) -> Sequence[Block]:
+        (n, p), confusion = self.points.shape, self.confusion
+        blocks: list[Block] = [
+            Heading(f"{SCHEMES[self.multiclass]} for {len(self.classes)} classes"),
+            Paragraph([Strong("Certified.", "good"), f" n = {n:,}, p = {p:,}, {self._setting}."]),
+            Table(
+                ["+1", "−1", "rows", "support vectors", "margin M", "objective"],
+                [_machine_row(fit) for fit in self.solutions],
+            ),
+            Paragraph(RULES[self.multiclass]),
+            Paragraph(
+                f"Training errors: {n - confusion.trace():,} of {n:,}. "
+                f"Tied training points: {self.training_votes.tied.sum():,}."
+            ),
+        ]
+        if len(self.classes) <= _SHOWN_CLASSES:
+            names = [str(label) for label in self.classes]
+            rows = [[name, *map(str, row)] for name, row in zip(names, confusion, strict=True)]
+            blocks.append(Table(["true ↓, predicted →", *names], rows))
+        return blocks
+
+    @property
+    def _setting(self) -> str:
+        problem = self.solutions[0].problem
+        if problem.is_hard:
+            return f"{problem.kernel}, hard margin"
+        if problem.cost is None:
+            return f"{problem.kernel}, budget {show(problem.budget)} for each machine"
+        return f"{problem.kernel}, cost {show(problem.cost)}"
+
+
+def _machine_row(fit: Solution) -> list[str]:
+    negative, positive = map(str, fit.classes)
+    margin = show(fit.margin) if fit.has_margin else "none: β = 0"
+    return [positive, negative, str(fit.data.n), str(len(fit.support)), margin, show(fit.objective)]
