@@ -16,6 +16,9 @@ from .data.scaling import Scaler as Scaler
 from .data.scaling import standardize as standardize
 from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
+from .outputs import plots as plots
+from .outputs.plots.entry import plot as plot
+from .outputs.plots.entry import save_plot as save_plot
 from .solving.entry import solve as solve
 from .solving.path import Path as Path
 from .solving.path import path as path
@@ -27,3 +30,8 @@ from .studies.tuning import cross_validate as cross_validate
 from .studies.verdict import Verdict as Verdict
 from .studies.voting import MulticlassSolution as MulticlassSolution
 from .studies.voting import VoteTable as VoteTable
+from .data.conventions import Convention as Convention
+from .optimality.summary import summarize as summarize
+from .outputs.markdown import to_markdown as to_markdown
+from .outputs.terminal import to_rich as to_rich
+from .outputs.text import to_text as to_text

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from svm_qp.data.document import Block
@@ -24,6 +25,13 @@ class Result:
 
     def describe(self) -> Sequence[Block]:
         raise NotImplementedError
+
+    def save(self, path: str | Path, *, overwrite: bool = True) -> Path:
+        """Write a document in the format that the path's suffix names. See `svm_qp.save`."""
+        return public("save")(self, path, overwrite=overwrite)
+
+    def __rich__(self) -> Any:
+        return public("to_rich")(self.describe())
 
     def __repr__(self) -> str:
         return public("to_text")(self.describe())

@@ -1,0 +1,218 @@
+"""How a solution prints: the answer, what is and is not unique about it, and its certificate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.conventions import Convention, as_convention
+from svm_qp.data.document import (
+    Block,
+    Bullets,
+    Equation,
+    Heading,
+    Math,
+    Paragraph,
+    Span,
+    Strong,
+    Table,
+    Text,
+    prose,
+    tex_number,
+)
+from svm_qp.data.kernels import Linear, Radial
+from svm_qp.data.notation import (
+    count_from_one,
+    observations,
+    tex_entry,
+    tex_equals,
+    tex_vector,
+)
+from svm_qp.data.numbers import show
+from svm_qp.data.problem import SvmProblem
+from svm_qp.data.radicals import split_root, tex_root
+from svm_qp.optimality.solution import ExactSolution, Place, Solution
+
+PLACE_NAMES = {
+    Place.OUTSIDE: "outside the margin",
+    Place.ON: "on the margin",
+    Place.INSIDE: "inside the margin",
+    Place.MISCLASSIFIED: "misclassified",
+}
+_MOST_POINTS, _MOST_COEFFICIENTS, _MOST_IN_A_VECTOR = 25, 30, 4
+# Up to this many cells, exact arithmetic takes no time that a user would notice.
+_QUICKLY_EXACT = 60
+
+
+def summarize(fit: Solution, convention: Any = None) -> list[Block]:
+    """The blocks that `print(fit)` shows, in the notation of a `Convention`."""
+    convention = as_convention(convention)
+    values = readable_values(fit)
+    return [
+        Heading(title(fit.problem, convention)),
+        *setting(fit.problem, convention),
+        *_answer(fit, values, convention),
+        Bullets(_remarks(fit, values, convention)),
+        point_table(fit, values, convention) if fit.data.n <= _MOST_POINTS else _counts(fit),
+        Paragraph(_certificate(fit)),
+    ]
+
+
+def readable_values(fit: Solution) -> Solution | ExactSolution:
+    """The exact fields where they are at hand or quick to find, else the decimal ones."""
+    quick = fit.arithmetic == "rational" or fit.data.X.size <= _QUICKLY_EXACT
+    return (fit.exact if quick else None) or fit
+
+
+def title(problem: SvmProblem, convention: Convention) -> str:
+    if problem.is_hard:
+        return "Hard margin"
+    if problem.budget is not None:
+        return f"Soft margin with budget {show(problem.budget)}"
+    cost = show(convention.state("cost", problem.cost))
+    return f"Soft margin with {'cost' if convention.half else 'C ='} {cost}"
+
+
+def setting(problem: SvmProblem, convention: Convention) -> list[Block]:
+    """The data's size, which label is +1, the variant and the kernel."""
+    data, kernel = problem.data, problem.kernel
+    plus = int((data.y > 0).sum())
+    variants = {
+        " There is no intercept.": not problem.intercept,
+        " Slack is weighted.": problem.weights is not None,
+        " Slack is squared.": problem.squared_slack,
+    }
+    formula = None if isinstance(kernel, Linear) else convention.kernel_tex(kernel)
+    name = "radial kernel" if isinstance(kernel, Radial) else str(kernel).partition(" (")[0]
+    words = (
+        f"{data.n:,} observations of {data.p:,} feature{'s' * (data.p > 1)}, with the {name}. "
+        f"The +1 class is “{data.classes[1]}” ({plus:,}) and the −1 class is "
+        f"“{data.classes[0]}” ({data.n - plus:,})."
+        + "".join(variant for variant, applies in variants.items() if applies)
+    )
+    return [Paragraph(words), *([Equation([f"K(x, z) = {formula}"])] if formula else [])]
+
+
+def tex_margin(squared_norm: Any, convention: Convention) -> str:
+    """What follows the margin's formula, such as "= √2/4 ≈ 0.353553"."""
+    square = convention.state_squared_margin(squared_norm)
+    parts = None if isinstance(square, float) else split_root(square)
+    decimal = rf"\approx {tex_number(float(square) ** 0.5)}"
+    if parts is None:
+        return decimal
+    return f"= {tex_root(square)}" + (f" {decimal}" if parts[1] > 1 else "")
+
+
+def point_table(fit: Solution, values: Solution | ExactSolution, convention: Convention) -> Table:
+    columns: dict[str, Sequence[Any] | Any] = {
+        r"\alpha_i": convention.state("alpha", values.alpha),
+        "y_i f(x_i)": values.functional_margins,
+    } | ({} if fit.problem.is_hard else {r"\xi_i": values.slack})
+    rows: list[list[Text]] = [
+        [
+            str(i + 1),
+            str(label),
+            *(Math(tex_entry(column[i])) for column in columns.values()),
+            PLACE_NAMES[fit.places[i]],
+        ]
+        for i, label in enumerate(fit.data.labels)
+    ]
+    return Table([Math("i"), "label", *map(Math, columns), "place"], rows)
+
+
+def _is(value: Any) -> str:
+    return f"{tex_equals(value)} {tex_number(value)}"
+
+
+def _answer(fit: Solution, values: Solution | ExactSolution, convention: Convention) -> list[Block]:
+    beta, lines, listed = convention.beta_tex, [], []
+    if values.beta is not None and fit.data.p <= _MOST_IN_A_VECTOR:
+        lines.append(f"{beta} &{tex_equals(*values.beta)} {tex_vector(values.beta)}")
+    elif values.beta is not None and fit.has_margin:
+        listed = _coefficients(fit, values.beta, beta)
+    if fit.problem.intercept:
+        lines.append(f"{convention.beta0_tex} &{_is(convention.state('beta0', values.beta0))}")
+    if fit.has_margin:
+        formula = rf"\text{{{convention.margin_name} }} {convention.margin_symbol}"
+        size = tex_margin(values.squared_norm, convention)
+        lines.append(f"{formula} &= {convention.margin_tex} {size}")
+    lines.append(rf"\text{{objective}} &{_is(convention.state('objective', values.objective))}")
+    if not fit.problem.is_hard:
+        cost = r"\text{cost}" if convention.half else "C"
+        lines.append(f"{cost} &{_is(convention.state('cost', fit.problem.cost or values.cost))}")
+        lines.append(rf"\text{{budget}} &{_is(fit.problem.budget or values.budget)}")
+    return [Equation(lines), *listed]
+
+
+def _coefficients(fit: Solution, beta: Any, symbol: str) -> list[Block]:
+    assert fit.beta is not None
+    shown = np.sort(np.argsort(-np.abs(fit.beta), kind="stable")[:_MOST_COEFFICIENTS])
+    names = fit.data.feature_names
+    table = Table(["feature", Math(symbol)], [[names[j], Math(tex_entry(beta[j]))] for j in shown])
+    note = Paragraph(f"The {len(shown)} largest of {len(names):,} coefficients:")
+    return [table] if len(shown) == len(names) else [note, table]
+
+
+def _remarks(fit: Solution, values: Solution | ExactSolution, convention: Convention) -> list[Text]:
+    remarks: list[Text] = []
+    if not fit.has_margin:
+        words = f" ${convention.beta_tex} = 0$, so $f$ is constant and there is no hyperplane."
+        remarks.append([Strong("There is no margin:", "warning"), *prose(words)])
+    if not fit.problem.is_hard:
+        remarks.append(_objective(fit.problem, convention))
+    low, high = convention.state_interval(values.beta0_interval)
+    if low < high:
+        words = rf" any value in $\left[{tex_number(low)}, {tex_number(high)}\right]$ is optimal"
+        warning = [Math(convention.beta0_tex), " ", Strong("is not unique:", "warning")]
+        remarks.append([*warning, *prose(f"{words}, and the midpoint is shown.")])
+    if fit.alpha_unique:
+        remarks.append(prose(r"$\alpha$ is unique."))
+    else:
+        words = " this is the optimal one of least norm. Another may have other support vectors."
+        remarks.append([Math(r"\alpha"), " ", Strong("is not unique:", "warning"), words])
+    return [*remarks, support_remark(fit)]
+
+
+def _objective(problem: SvmProblem, convention: Convention) -> list[Span]:
+    weighted = "" if problem.weights is None else "weighted "
+    total = f"{weighted}sum of the {'squared ' * problem.squared_slack}slacks"
+    cost = r"\text{cost}" if convention.half else "C"
+    match = "" if problem.budget is None else " The cost is the least that gives this budget."
+    return prose(
+        rf"The objective is ${convention.penalty_tex} + {cost} \cdot \text{{budget}}$, where the "
+        f"budget is the {total}.{match}"
+    )
+
+
+def support_remark(fit: Solution) -> list[Span]:
+    """The support vectors, by both definitions where those differ."""
+    support, more = fit.support, np.setdiff1d(fit.on_or_inside, fit.support)
+    listed = f"{len(support):,} of {fit.data.n:,}" if len(support) > 20 else observations(support)
+    words = rf"Support vectors ($\alpha_i > 0$): {listed}."
+    if len(more):
+        words += (
+            " Counting every point on or inside the margin, as ISLR does, adds "
+            rf"{count_from_one(more)}, where $\alpha_i = 0$."
+        )
+    return prose(words)
+
+
+def _counts(fit: Solution) -> Table:
+    counts = [np.bincount(fit.place_codes[fit.data.y == sign], minlength=4) for sign in (1, -1)]
+    rows = [
+        [name, f"{plus:,}", f"{minus:,}", f"{plus + minus:,}"]
+        for name, plus, minus in zip(PLACE_NAMES.values(), *counts, strict=True)
+    ]
+    return Table(["place", "+1 class", "−1 class", "all"], rows)
+
+
+def _certificate(fit: Solution) -> list[Span]:
+    if fit.arithmetic == "rational":
+        check = "exactly, in rational arithmetic"
+    else:
+        check = f"in {fit.arithmetic}, with a relative duality gap of {fit.certificate.gap:.1g}"
+    solver = "the native solver" if fit.solver == "native" else fit.solver
+    return [
+        Strong("Certified optimal:", "good"),
+        f" the KKT conditions hold {check}. First guess: {fit.formulation}, by {solver}.",
+    ]

@@ -1,0 +1,86 @@
+"""Blocks as Markdown with $…$ mathematics, for Jupyter, GitHub and pandoc alike."""
+
+import base64
+import re
+from collections.abc import Sequence
+
+from svm_qp.data.document import (
+    Block,
+    Bullets,
+    Content,
+    Equation,
+    Figure,
+    Heading,
+    Math,
+    Paragraph,
+    Span,
+    Strong,
+    Table,
+    Text,
+    blocks_of,
+    literal,
+    spans_of,
+)
+
+# Markup anywhere, and what would start a link: a scheme, www. or an address.
+_MARKUP = re.compile(r"[$\\`*_\[\]<>|~&#^{}@]|:(?=\S)|(?<=www)\.|!$", re.IGNORECASE)
+_LIST_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?:[-= ]|$)))")
+# MathJax reads the page after Markdown has removed every escape, but it never pairs
+# delimiters that stand in different elements.
+_MATHJAX = {"$": "<span>&#36;</span>", "\\": "<span>&#92;</span>"}
+
+
+def to_markdown(content: Content) -> str:
+    """A result or its blocks as Markdown. Figures are embedded in it as PNG."""
+    return "\n\n".join(filter(None, map(block_markdown, blocks_of(content))))
+
+
+def block_markdown(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {_line(text)}"
+        case Paragraph(text):
+            return _paragraph(text)
+        case Bullets(items):
+            return "\n".join(f"- {_paragraph(item)}" for item in items)
+        case Equation():
+            return f"$$\n{block.tex}\n$$"
+        case Table(header, rows):
+            width = max(map(len, [header, *rows]))
+            titles = [*header, *[""] * (width - len(header))]
+            return "\n".join([_row(titles), "|:--" * width + "|", *map(_row, rows)])
+        case Figure():
+            return figure_markdown(block, f"data:image/png;base64,{encoded_png(block)}")
+
+
+def encoded_png(figure: Figure) -> str:
+    from svm_qp.outputs.pictures import picture
+
+    return base64.b64encode(picture(figure, "png")).decode("ascii")
+
+
+def figure_markdown(figure: Figure, address: str) -> str:
+    return f"![Figure]({address})\n\n{_paragraph(figure.caption)}".strip()
+
+
+def _row(cells: Sequence[Text]) -> str:
+    return f"| {' | '.join(map(_line, cells))} |"
+
+
+def _paragraph(text: Text) -> str:
+    return _LIST_MARKER.sub(r"\1\\", _line(text))
+
+
+def _line(text: Text) -> str:
+    parts = [part for part in map(_span, spans_of(text)) if part]
+    # A dollar that is followed by a digit or a dollar does not close a formula.
+    return re.sub(r"\0(?=[\d$])", "<!-- -->", "".join(parts)).replace("\0", "").strip()
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Math):
+        # A bar would end a table's cell.
+        tex = " ".join(span.tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").split())
+        return f"${tex}$\0" if tex else ""
+    text = _MARKUP.sub(lambda mark: _MATHJAX.get(mark[0], f"\\{mark[0]}"), literal(span))
+    return re.sub(r"\S(.*\S)?", r"**\g<0>**", text) if isinstance(span, Strong) else text

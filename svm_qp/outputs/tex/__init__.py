@@ -1,0 +1,1 @@
+"""The TeX in `Math` and `Equation` blocks, for the formats that cannot read it themselves."""

@@ -1,0 +1,206 @@
+"""TeX read into a tree: formulas only, with no macros, files or loops."""
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from svm_qp.outputs.tex.symbols import ACCENTS, COMMANDS, ROLES, Role
+
+
+@dataclass(frozen=True)
+class Atom:
+    text: str
+    role: Role = "ordinary"
+
+
+@dataclass(frozen=True)
+class Unknown:
+    command: str
+
+
+@dataclass(frozen=True)
+class Quotient:
+    top: "Row"
+    bottom: "Row"
+
+
+@dataclass(frozen=True)
+class Root:
+    body: "Row"
+    index: "Row"
+
+
+@dataclass(frozen=True)
+class Scripts:
+    base: "Node"
+    lower: "Row"
+    upper: "Row"
+
+
+@dataclass(frozen=True)
+class Styled:
+    """`style` is a combining accent, or one of the values of `_STYLES`."""
+
+    style: str
+    body: "Row"
+
+
+@dataclass(frozen=True)
+class Fenced:
+    """Between delimiters that grow with the body. Either may be empty."""
+
+    left: str
+    body: "Row"
+    right: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`align` has "l" or "r" for each column, and repeats."""
+
+    rows: tuple[tuple["Row", ...], ...]
+    align: str
+
+
+Row: TypeAlias = tuple["Node", ...]
+Node: TypeAlias = Atom | Unknown | Quotient | Root | Scripts | Styled | Fenced | Grid
+
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
+_ENDS = ("", "}", "&", r"\\", r"\right", r"\end")
+_WORDS = ("text", "textrm", "textit", "textbf", "texttt", "mbox")
+_STYLES = {"mathbf": "bold", "boldsymbol": "bold", "mathbb": "bb", "mathcal": "cal"}
+_IGNORED = re.compile(r"[bB]igg?[lrm]?|(display|text)style|(no)?limits|hline")
+_FENCES = {"pmatrix": "()", "bmatrix": "[]", "vmatrix": "||", "cases": ("{", "")}
+_ALIGNMENTS = {"aligned": "rl", "cases": "l", "array": "l", "gathered": "l"}
+
+
+def parse_lines(lines: list[str] | tuple[str, ...]) -> Grid:
+    """The lines of an `Equation`, split at each `&`."""
+    return Grid(_Reader(r" \\ ".join(lines)).rows(), "rl")
+
+
+def parse(tex: str) -> Row:
+    return _Reader(tex).row(ends=("",))
+
+
+def role_of(node: Node) -> Role:
+    if isinstance(node, Scripts):
+        return role_of(node.base)
+    return node.role if isinstance(node, Atom) else "ordinary"
+
+
+class _Reader:
+    def __init__(self, tex: str) -> None:
+        self.tokens = _TOKEN.findall(tex)[::-1]
+
+    def peek(self) -> str:
+        while self.tokens and self.tokens[-1].isspace():
+            self.tokens.pop()
+        return self.tokens[-1] if self.tokens else ""
+
+    def take(self) -> str:
+        return self.tokens.pop() if self.peek() else ""
+
+    def row(self, ends: tuple[str, ...] = _ENDS) -> Row:
+        nodes: list[Node] = []
+        while self.peek() not in ends:
+            if self.peek() in ("_", "^"):
+                nodes.append(self.scripts(nodes.pop() if nodes else Atom("")))
+            elif self.peek().isdigit():
+                nodes.append(self.number())
+            else:
+                nodes += self.argument()
+        return tuple(nodes)
+
+    def rows(self) -> tuple[tuple[Row, ...], ...]:
+        rows = [[self.row()]]
+        while (end := self.take()) in ("&", r"\\"):
+            if end == "&":
+                rows[-1].append(self.row())
+            else:
+                rows.append([self.row()])
+        return tuple(tuple(row) for row in rows if any(row))
+
+    def number(self) -> Atom:
+        digits = ""
+        while re.match(r"\.?\d", "".join(self.tokens[:-3:-1])):
+            digits += self.tokens.pop()
+        return Atom(digits or self.take())
+
+    def scripts(self, base: Node) -> Scripts:
+        found: dict[str, Row] = {}
+        while self.peek() in ("_", "^"):
+            mark = self.take()
+            found[mark] = self.argument()
+        return Scripts(base, found.get("_", ()), found.get("^", ()))
+
+    def argument(self) -> Row:
+        token = self.take()
+        if token == "{":
+            body = self.row()
+            self.take()
+            return (Atom(","),) if body == (Atom(",", "comma"),) else body
+        if token.startswith("\\"):
+            return self.command(token[1:])
+        sign = {"-": "−", "'": "′", "~": " "}.get(token, token)
+        return (Atom(sign, "space" if sign == " " else ROLES.get(sign, "ordinary")),)
+
+    def command(self, name: str) -> Row:
+        if name in COMMANDS:
+            return (Atom(*COMMANDS[name]),)
+        if name in ("frac", "tfrac", "dfrac"):
+            return (Quotient(self.argument(), self.argument()),)
+        if name in _WORDS:
+            return (Atom(self.words(), "words"),)
+        if name in ("operatorname", "mathrm", "mathsf"):
+            return self.upright("function" if name == "operatorname" else "words")
+        if name in _STYLES or name in ACCENTS:
+            return (Styled(_STYLES.get(name) or ACCENTS[name], self.argument()),)
+        if name == "sqrt":
+            return (self.root(),)
+        if name == "left":
+            return (self.fenced(),)
+        if name == "begin":
+            return (self.environment(),)
+        return () if _IGNORED.fullmatch(name) else (Unknown(f"\\{name}"),)
+
+    def words(self) -> str:
+        """A braced argument as it is typed, spaces included."""
+        if (token := self.take()) != "{":
+            return token
+        text, depth = "", 1
+        while self.tokens and depth:
+            token = self.tokens.pop()
+            depth += (token == "{") - (token == "}")
+            if token not in ("{", "}", "$"):
+                text += COMMANDS.get(token[1:], (token,))[0]
+        return text
+
+    def upright(self, role: Role) -> Row:
+        if self.peek() == "*":
+            self.take()
+        return (Atom(self.words().strip(), role),)
+
+    def root(self) -> Root:
+        index: Row = ()
+        if self.peek() == "[":
+            self.take()
+            index = self.row(ends=("", "]"))
+            self.take()
+        return Root(self.argument(), index)
+
+    def fenced(self) -> Fenced:
+        left, body = self.delimiter(), self.row()
+        self.take()
+        return Fenced(left, body, self.delimiter())
+
+    def delimiter(self) -> str:
+        token = self.take()
+        return "" if token == "." else COMMANDS.get(token[1:], (token,))[0]
+
+    def environment(self) -> Node:
+        name = self.words()
+        align = re.sub("[^lr]", "", self.words().replace("c", "l")) if name == "array" else ""
+        grid = Grid(self.rows(), align or _ALIGNMENTS.get(name, "r"))
+        self.words()
+        return Fenced(_FENCES[name][0], (grid,), _FENCES[name][1]) if name in _FENCES else grid
