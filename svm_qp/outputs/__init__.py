@@ -1,1 +1,5 @@
 """What people see: terminal, notebook, plots, documents and the command line."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, ["figures", "plots"])

@@ -1,0 +1,223 @@
+"""A fitted classifier: its regions, boundary, margins, support vectors and slacks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.path import Path
+
+from svm_qp.data.errors import InputError
+from svm_qp.data.numbers import Floats, Indices, show
+from svm_qp.optimality.solution import Place, Solution
+from svm_qp.outputs.plots import marks
+from svm_qp.outputs.plots.plane import (
+    Plane,
+    Surface,
+    Window,
+    affordable_spots,
+    edge_on_plane,
+    evaluate,
+    feature_plane,
+    surface_of,
+    window_around,
+)
+from svm_qp.outputs.plots.style import (
+    GREY,
+    INK,
+    MINUS,
+    PLUS,
+    annotate_axes,
+    axes_or_new,
+    draw_lines,
+    fill_rings,
+    shorten,
+)
+
+BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6}
+MARGIN: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": "--"}
+
+_MOST_ARROWS = 25
+_RINGS = {
+    Place.ON: ("o", 2.0, "support vector on the margin"),
+    Place.INSIDE: ("s", 1.8, "inside the margin"),
+    Place.MISCLASSIFIED: ("D", 1.7, "misclassified"),
+}
+_ARROW = Path([(-1, 0), (1, 0), (0.5, 0.2), (0.5, -0.2), (1, 0)])
+_BROKEN_RING = Path.make_compound_path(*(Path.arc(a, a + 22) for a in range(0, 360, 45)))
+
+
+def plot_solution(
+    fit: Solution,
+    ax: Axes | None = None,
+    *,
+    regions: bool = True,
+    margins: bool = True,
+    support: bool = True,
+    slack: bool | None = None,
+    contours: bool = False,
+    numbers: bool | None = None,
+    features: Sequence[int | str] | None = None,
+    at: Mapping[Any, Any] | None = None,
+    edge_on: bool = False,
+    equal: bool | None = None,
+    limits: Any = None,
+    convention: Any = None,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """The data with the boundary f = 0 and the margins f = ±1.
+
+    Args:
+        regions: Tint each side with the colour of the class predicted there.
+        margins: Draw f = ±1.
+        support: Ring the points that are not outside the margin, with a shape for each place.
+        slack: An arrow from each violator to its own margin. By default, where there are few.
+        contours: Add thin lines at other values of f.
+        numbers: Count the points from 1. By default, where there are few.
+        features: The two columns that a slice shows, by position or name. By default, the two
+            that tell the classes apart best.
+        at: Where a slice holds other columns, as {column: value}. By default, at their means.
+        edge_on: In place of a slice, look along the hyperplane, which keeps every distance to it.
+        equal: One scale on both axes. By default, unless that would flatten the data.
+        limits: ((left, right), (bottom, top)).
+        convention: A `Convention`, for its symbols and its scale of the margin.
+    """
+    plane = _choose_plane(fit, features, at, edge_on)
+    spots, flat = plane.project(fit.data.X), fit.data.p == 1
+    rows, notes = marks.rows_to_draw(fit.data.y)
+    tails, tips = _slack_arrows(fit, plane, spots, rows, slack)
+    shown = np.vstack([spots, _landmarks(fit, spots, tips)])
+    if flat:
+        window, curve = _graph_of_f(fit, shown, limits)
+        grid = np.stack(np.meshgrid(curve[:, 0], [window.low[1], window.high[1]]), axis=-1)
+        surface = Surface(grid, np.tile(curve[:, 1], 2))
+    else:
+        window = window_around(shown, equal, limits)
+        surface = surface_of(fit, plane, window)
+    ax, words = axes_or_new(ax), _Words(fit, convention)
+    marks.draw_two_classes(ax, fit.data, spots, rows)
+    if regions:
+        draw_regions(ax, surface)
+    lines = _draw_levels(ax, fit, surface, words, margins, contours) if fit.has_margin else []
+    if flat:
+        _draw_graph(ax, curve)
+    if support and fit.has_margin:
+        _ring_support(ax, fit, spots, rows)
+    if len(tails):
+        draw_arrows(ax, tails, tips, "slack")
+    marks.frame(ax, window, spots)
+    marks.number_points(ax, spots, window, numbers, [*lines, *np.stack([tails, tips], axis=1)])
+    names = [shorten(name) for name in plane.names] if not edge_on else plane.names
+    notes += _notes(fit, plane, window, words, moved=bool(at))
+    return annotate_axes(ax, (names[0], "f(x)" if flat else names[1]), title, legend, notes)
+
+
+def draw_regions(ax: Axes, surface: Surface) -> None:
+    """The blue side is the darker in black and white. Where f = 0 the rule says −1."""
+    fill_rings(ax, surface.between(0, np.inf), facecolor=PLUS.tint(0.19))
+    fill_rings(ax, surface.between(-np.inf, 0), facecolor=MINUS.tint(0.11))
+
+
+def draw_arrows(ax: Axes, tails: Floats, tips: Floats, label: str) -> None:
+    shape: dict[str, Any] = {"units": "inches", "width": 0.012, "headwidth": 5, "minlength": 0}
+    steps = (tips - tails).T
+    ax.quiver(*tails.T, *steps, angles="xy", scale_units="xy", scale=1, zorder=2.5, **shape)
+    ax.plot([], [], linestyle="none", marker=_ARROW, markersize=16, color=INK, label=label)
+
+
+class _Words:
+    """The symbols and the numbers that a convention changes."""
+
+    def __init__(self, fit: Solution, convention: Any) -> None:
+        self.beta, self.beta0 = "β", "β₀"
+        self.margin = f"M = {show(fit.margin, 3)}"
+
+
+def _choose_plane(fit: Solution, features: Any, at: Any, edge_on: bool) -> Plane:
+    if edge_on and (features is not None or at is not None):
+        raise InputError("edge_on chooses its own directions. Leave out features and at.")
+    if edge_on:
+        return edge_on_plane(fit)
+    return feature_plane(fit.data.points, fit.data.y, features, at)
+
+
+def _slack_arrows(
+    fit: Solution, plane: Plane, spots: Floats, rows: Indices, wanted: bool | None
+) -> tuple[Floats, Floats]:
+    """A step of yξβ/‖β‖², whose length is ξ·M, takes a violator to its own margin."""
+    violators = rows[fit.slack[rows] > 0]
+    possible = fit.beta is not None and fit.has_margin and not plane.is_slice
+    if wanted and not possible:
+        raise InputError(
+            "Slack arrows are distances, so they need the linear kernel, β ≠ 0, and at most two "
+            "features or edge_on=True."
+        )
+    if not possible or not (len(violators) <= _MOST_ARROWS if wanted is None else wanted):
+        return spots[:0], spots[:0]
+    lengths = fit.data.y[violators] * fit.slack[violators] / fit.squared_norm
+    return spots[violators], spots[violators] + np.outer(lengths, plane.basis @ fit.beta)
+
+
+def _landmarks(fit: Solution, spots: Floats, tips: Floats) -> Floats:
+    """What else the window should hold: arrow tips that are near, and a fixed origin."""
+    size = np.ptp(spots, axis=0)
+    near = (np.abs(tips - spots.mean(axis=0)) <= 2 * size.max()).all(axis=1)
+    return np.vstack([tips[near], np.zeros((int(not fit.problem.intercept), 2))])
+
+
+def _graph_of_f(fit: Solution, spots: Floats, limits: Any) -> tuple[Window, Floats]:
+    """With one feature the vertical axis is free to show f itself."""
+    across = window_around(spots, True, limits)
+    x = np.linspace(across.low[0], across.high[0], min(400, affordable_spots([fit])))
+    curve = np.column_stack([x, evaluate(fit, x[:, None])])
+    height = np.clip(1.15 * np.abs(curve[:, 1]).max(), 1.6, 4)
+    if limits is None:
+        limits = (x[[0, -1]], (-height, height))
+    return window_around(spots, False, limits), curve
+
+
+def _draw_graph(ax: Axes, curve: Floats) -> None:
+    ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+    ax.plot(*curve.T, color=GREY, linewidth=2.2, label="f(x)", zorder=1.5)
+
+
+def _draw_levels(
+    ax: Axes, fit: Solution, surface: Surface, words: _Words, margins: bool, contours: bool
+) -> list[Floats]:
+    boundary, edges = surface.lines(0), surface.lines(-1, 1) if margins else []
+    draw_lines(ax, boundary, **BOUNDARY, label="boundary f = 0")
+    draw_lines(ax, edges, **MARGIN, label=f"margins f = ±1, {words.margin}")
+    least, most = fit.beta0_interval
+    if least < most:
+        band = surface.between(fit.beta0 - most, fit.beta0 - least)
+        label = f"boundaries of every\noptimal {words.beta0}"
+        fill_rings(ax, band, fill=False, hatch="....", edgecolor=GREY, zorder=0.6, label=label)
+    if contours:
+        levels = np.linspace(*np.quantile(surface.values, [0, 1]), 14)[1:-1]
+        faint = surface.lines(*levels)
+        draw_lines(ax, faint, color=GREY, linewidth=0.4, zorder=1, label="other values of f")
+    return [*boundary, *edges]
+
+
+def _ring_support(ax: Axes, fit: Solution, spots: Floats, rows: Indices) -> None:
+    size, supporting = marks.marker_size(len(rows)), np.isin(rows, fit.support)
+    for place, (marker, scale, label) in _RINGS.items():
+        there = fit.place_codes[rows] == list(Place).index(place)
+        marks.ring(ax, spots[rows[there & supporting]], marker, scale * size, label)
+    idle = rows[(fit.place_codes[rows] > 0) & ~supporting]
+    where = "on" if not fit.slack[idle].any() else "not outside"
+    marks.ring(ax, spots[idle], _BROKEN_RING, 2 * size, f"{where} the margin, but α = 0")
+
+
+def _notes(fit: Solution, plane: Plane, window: Window, words: _Words, moved: bool) -> list[str]:
+    notes = []
+    if not fit.has_margin:
+        notes.append(f"{words.beta} = 0: f is constant, so there is no boundary and no margin.")
+    if plane.is_slice:
+        held = "held fixed" if moved else "at their means"
+        notes.append(f"A slice through {fit.data.p} features, with the others {held}.")
+        notes.append("Points are projected onto it, so they may seem on the wrong side.")
+    if not window.equal and fit.data.p > 1:
+        notes.append("The axes have different scales, which distorts distances.")
+    return notes

@@ -1,0 +1,116 @@
+"""One style for every plot. Nothing here touches matplotlib's global settings.
+
+The colours are from the Okabe–Ito palette, which is safe for colour-blind readers. No meaning
+rests on colour alone: classes also differ in shape and curves in dashes, so plots can be printed
+in black and white.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from svm_qp.data.numbers import Floats
+
+INK, GREY, FAINT = "#1a1a1a", "#6b6b6b", "#dddddd"
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+FIGURE_SIZE = (5.6, 3.6)
+SMALL = 8.5
+
+_COLOURS = (BLUE, ORANGE, GREEN, "#CC79A7", RED, "#56B4E9", "#F0E442", "#555555")
+_MARKERS = "o^sDvP<X>p*"
+_DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_LONGEST_NAME = 28
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one class or one curve is drawn."""
+
+    colour: str
+    marker: str
+    dashes: Any
+
+    def tint(self, strength: float = 0.16) -> tuple[float, ...]:
+        """The colour, paled for a background."""
+        return tuple(1 - strength * (1 - part) for part in to_rgb(self.colour))
+
+    @property
+    def line(self) -> dict[str, Any]:
+        return {"color": self.colour, "linestyle": self.dashes, "linewidth": 1.6}
+
+
+def look(number: int) -> Look:
+    """The lists have coprime lengths, so neither a class nor a curve repeats before the 40th."""
+    return Look(*(options[number % len(options)] for options in (_COLOURS, _MARKERS, _DASHES)))
+
+
+PLUS, MINUS = look(0), look(1)
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(figsize=FIGURE_SIZE, layout="compressed").add_subplot()
+    ax.tick_params(labelsize=SMALL)
+    return ax
+
+
+def shorten(name: Any) -> str:
+    """A user's label on one short line."""
+    text = " ".join(str(name).split())
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+
+
+def annotate_axes(
+    ax: Axes,
+    names: Sequence[str],
+    title: str | None = None,
+    legend: bool = True,
+    notes: Sequence[str] = (),
+) -> Axes:
+    """Name the axes, with any notes beneath, and put the legend where it can hide nothing."""
+    ax.set_xlabel("\n".join([names[0], *notes]), fontsize=SMALL, parse_math=False)
+    ax.set_ylabel(names[1], fontsize=SMALL, parse_math=False)
+    if title:
+        ax.set_title(title, fontsize=SMALL + 1.5, parse_math=False, y=1)
+    handles, labels = ax.get_legend_handles_labels()
+    if legend and handles:
+        entries = dict(zip(labels, handles, strict=True))
+        box = ax.legend(
+            entries.values(),
+            entries,
+            loc="upper left",
+            bbox_to_anchor=(1.02, 1),
+            borderaxespad=0,
+            frameon=False,
+            fontsize=SMALL,
+            labelspacing=0.7,
+            ncols=1 + len(entries) // 16,
+        )
+        for text in box.get_texts():
+            text.set_parse_math(False)
+    return ax
+
+
+def draw_lines(ax: Axes, lines: Sequence[Floats], **style: Any) -> None:
+    """Any number of polylines as one artist, with one legend entry."""
+    if len(lines):
+        gap = np.full((1, 2), np.nan)
+        joined = np.vstack([part for line in lines for part in (gap, line)])[1:]
+        ax.plot(*joined.T, **style)
+
+
+def fill_rings(ax: Axes, rings: Sequence[Floats], **style: Any) -> Artist | None:
+    """Fill closed polylines. A ring that runs the other way round is a hole."""
+    if not len(rings):
+        return None
+    outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
+    return ax.add_patch(PathPatch(outline, **{"linewidth": 0, "zorder": 0.2} | style))
