@@ -51,3 +51,18 @@ WORKBOOK_BYTES = Limit(200_000_000, "bytes in an unpacked workbook", "Save the s
 WORKBOOK_CELLS = Limit(
     5_000_000, "cells in a sheet", "Delete stray cells far from the table, or save it as CSV."
 )
+MONOMIALS = Limit(
+    50_000, "polynomial features", "Lower the degree, or solve with svm.Polynomial as the kernel."
+)
+GRAM_CHECK_ROWS = Limit(3_000, "rows in a Gram matrix check", "Check a sample of the rows.")
+LOSS_UNKNOWNS = Limit(
+    3_000, "rows and as many columns in a loss + penalty fit", "Use fewer rows or fewer columns."
+)
+PATH_CELLS = Limit(
+    20_000_000, "coefficients along a path", "Use fewer steps, values of λ or columns."
+)
+LITERAL_CELLS = Limit(
+    4_000_000,
+    "numbers in a literal CVXPY problem",
+    "Use fewer rows, or svm.solve with no formulation and no solver.",
+)

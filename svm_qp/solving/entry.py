@@ -1,12 +1,18 @@
 """`svm_qp.solve`: guess, finish, certify."""
 
+from contextlib import suppress
 from typing import Any
 
+from svm_qp.data.errors import CertificationError
 from svm_qp.data.numbers import Number
 from svm_qp.data.problem import SvmProblem, pose
 from svm_qp.optimality.solution import Solution
 from svm_qp.solving.finish import Guess, finish
+from svm_qp.solving.literal import catalogue
 from svm_qp.solving.solution import NATIVE, as_solution
+
+CLASSROOM_ROWS, CLASSROOM_COLUMNS = 100, 50
+"""Up to this size the default guess comes from the literal CVXPY problem."""
 
 
 def solve(
@@ -66,7 +72,30 @@ def solve_problem(
     problem: SvmProblem, formulation: str | None = None, solver: str | None = None
 ) -> Solution:
     """`solve` for a problem that is already validated."""
+    name = catalogue.usual_formulation(problem)
+    if formulation is not None:
+        name = catalogue.spelled(formulation, catalogue.CLASSIFIERS, "a formulation of the SVM")
+        catalogue.require_fit(name, problem)
+    if solver is not None:
+        solver = catalogue.spelled(solver, (*catalogue.SOLVERS, NATIVE), "a solver")
+    elif formulation is not None or _is_classroom_size(problem):
+        solver = "CLARABEL"
+    if solver is None or solver == NATIVE:
+        return solve_natively(problem)
+    catalogue.require_solver(solver, name)
+    catalogue.require_size(name, problem)
+
+    from svm_qp.solving.literal.guess import literal_guess  # loads CVXPY
+
+    guess = literal_guess(name, problem, solver)
+    if guess is not None:
+        with suppress(CertificationError):  # a wild guess must not cost us the answer
+            return as_solution(finish(problem, guess), name, solver)
     return solve_natively(problem)
+
+
+def _is_classroom_size(problem: SvmProblem) -> bool:
+    return problem.data.n <= CLASSROOM_ROWS and problem.data.p <= CLASSROOM_COLUMNS
 
 
 def solve_natively(problem: SvmProblem, near: Solution | None = None) -> Solution:

@@ -1,0 +1,1 @@
+"""The way from a validated problem to the files in `formulations`, a solver and back."""
