@@ -17,6 +17,7 @@ from .data.scaling import standardize as standardize
 from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
 from .outputs import plots as plots
+from .outputs.explorer import explore as explore
 from .outputs.plots.entry import plot as plot
 from .outputs.plots.entry import save_plot as save_plot
 from .solving.entry import solve as solve
@@ -35,3 +36,9 @@ from .optimality.summary import summarize as summarize
 from .outputs.markdown import to_markdown as to_markdown
 from .outputs.terminal import to_rich as to_rich
 from .outputs.text import to_text as to_text
+from .studies.features.expansion import expand as expand
+from .studies.features.feature_map import feature_map as feature_map
+from .studies.features.gram import check_gram as check_gram
+from .studies.features.polynomial import decision_polynomial as decision_polynomial
+from .studies.answers.entry import check_answer as check_answer
+from .outputs.documents.saving import save as save

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from svm_qp.data.document import tex_number
 from svm_qp.data.errors import InputError
 from svm_qp.data.kernels import Kernel, Linear, Polynomial, Radial
@@ -152,5 +154,5 @@ def _scale(value: Any, factor: int | Fraction) -> Any:
         return tuple(_scale(item, factor) for item in value)
     if value is None:
         return None
-    is_float = isinstance(value, float) or getattr(value, "dtype", None) == float
+    is_float = np.asarray(value).dtype.kind == "f"
     return value * (float(factor) if is_float else factor)

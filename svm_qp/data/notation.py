@@ -15,7 +15,7 @@ def are_short(values: Iterable[Any]) -> bool:
 def tex_equals(*values: Any) -> str:
     """The sign to put before these numbers: = where they print exactly, else ≈."""
     exact = all(
-        not isinstance(value, float) and Fraction(show(value)) == value or value == 0
+        (not isinstance(value, float) and Fraction(show(value)) == value) or value == 0
         for value in values
     )
     return "=" if exact else r"\approx"

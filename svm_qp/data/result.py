@@ -26,7 +26,7 @@ class Result:
     def describe(self) -> Sequence[Block]:
         raise NotImplementedError
 
-    def save(self, path: str | Path, *, overwrite: bool = True) -> Path:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> Path:
         """Write a document in the format that the path's suffix names. See `svm_qp.save`."""
         return public("save")(self, path, overwrite=overwrite)
 

@@ -44,7 +44,9 @@ def block_markdown(block: Block) -> str:
         case Bullets(items):
             return "\n".join(f"- {_paragraph(item)}" for item in items)
         case Equation():
-            return f"$$\n{block.tex}\n$$"
+            # A line that starts with a sign and a space would be an item of a list.
+            tex = re.sub(r"^ *([-+*]) +", r"\1", block.tex, flags=re.MULTILINE)
+            return f"$$\n{tex}\n$$"
         case Table(header, rows):
             width = max(map(len, [header, *rows]))
             titles = [*header, *[""] * (width - len(header))]

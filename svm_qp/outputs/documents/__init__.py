@@ -1,0 +1,1 @@
+"""Blocks as files: Markdown, notebook, LaTeX, HTML, DOCX and PDF."""

@@ -1,0 +1,132 @@
+"""One LaTeX file, figures included, that compiles with pdflatex and xelatex alike."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from importlib.resources import files
+
+from svm_qp.data.document import (
+    Block,
+    Bullets,
+    Equation,
+    Figure,
+    Heading,
+    Math,
+    Paragraph,
+    Span,
+    Strong,
+    Table,
+    Text,
+    literal,
+    spans_of,
+)
+from svm_qp.data.errors import InputError
+from svm_qp.outputs.documents.layout import LINE, LONGEST_RUN, must_shrink, unbroken_runs
+from svm_qp.outputs.pictures import picture
+from svm_qp.outputs.tex.symbols import COMMANDS, SUBSCRIPTS, SUPERSCRIPTS
+from svm_qp.outputs.text import column_widths
+
+_SIGNS = (
+    {sign: rf"\ensuremath{{\{name}}}" for name, (sign, _) in COMMANDS.items() if sign > "\x7f"}
+    | {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # or they would be arguments of \item and \\
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "<": "{<}", ">": "{>}"}
+    | {"−": r"\ensuremath{-}", "‖": r"\ensuremath{\Vert}", "′": r"\ensuremath{'}"}
+    | {"✗": r"\ensuremath{\times}", "…": r"\dots{}", "∗": r"\ensuremath{\ast}"}
+)
+_SMALL = {
+    sign: rf"\textsubscript{{{_SIGNS.get(big, big)}}}" for big, sign in SUBSCRIPTS.items()
+} | {sign: rf"\textsuperscript{{{_SIGNS.get(big, big)}}}" for big, sign in SUPERSCRIPTS.items()}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True))  # fmt: skip
+# What LaTeX's standard fonts have under both engines.
+_IN_THE_FONTS = re.compile("[ -~\xa0-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’“”„•†‰€]")
+_SECTIONS = {1: "section", 2: "subsection"}
+
+
+def to_latex(blocks: Sequence[Block]) -> bytes:
+    preamble = files(__package__).joinpath("page.tex").read_text("utf-8")
+    parts = [preamble, r"\begin{document}", *map(_block, blocks), "\\end{document}\n"]
+    # A blank line before a display would leave a gap above it.
+    return "\n\n".join(parts).replace("\n\n\\[", "\n\\[").encode()
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return rf"\{_SECTIONS.get(level, 'subsubsection')}*{{{_line(text)}}}"
+        case Paragraph(text):
+            return _line(text)
+        case Bullets(items):
+            listed = "\n".join(rf"\item {_line(item)}" for item in items)
+            return _within("itemize", listed) if items else ""
+        case Equation():
+            formula = _formula(block.tex)
+            fitted = rf"\fitted{{$\displaystyle {formula}$}}" if must_shrink(block) else formula
+            return f"\\[\n{fitted}\n\\]"
+        case Table():
+            return _table(block)
+        case Figure():
+            drawing = picture(block, "pgf").decode()
+            caption = rf"{{\small {_line(block.caption)}}}"
+            return _within("center", f"\\makeatletter\\fitted{{{drawing}}}\\\\*\n{caption}")
+
+
+def _within(environment: str, body: str, argument: str = "") -> str:
+    return f"\\begin{{{environment}}}{argument}\n{body}\n\\end{{{environment}}}"
+
+
+def _table(table: Table) -> str:
+    def row(cells: Sequence[Text]) -> str:
+        return " & ".join(map(_line, cells)) + r" \\"
+
+    head = [row(table.header), r"\midrule"] if any(table.header) else []
+    body = "\n".join([r"\toprule", *head, *map(row, table.rows), r"\bottomrule"])
+    columns = f"{{{_columns(column_widths(table))}}}"
+    if must_shrink(table):
+        return _within("center", rf"\fitted{{{_within('tabular', body, columns)}}}")
+    return _within("longtable", body, columns)
+
+
+def _columns(widths: list[int]) -> str:
+    """Each as wide as its cells; the long ones wrap, and share what room is left."""
+    long = [width for width in widths if width > LONGEST_RUN]
+    left = LINE - 3 * len(widths) - sum(widths) + sum(long)
+    if sum(long) <= left:
+        return "l" * len(widths)
+    share = max(left / len(long), 12) / LINE
+    wrapped = rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
+    return "".join(wrapped if width > LONGEST_RUN else "l" for width in widths)
+
+
+def _line(text: Text) -> str:
+    return "".join(map(_span, spans_of(text)))
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Math):
+        return rf"\({_formula(span.tex)}\)"
+    runs = unbroken_runs(unicodedata.normalize("NFC", literal(span)))
+    words = r"\allowbreak{}".join("".join(map(_character, run)) for run in runs)
+    words = re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt", words)  # or -- would become a dash
+    return rf"\textbf{{{words}}}" if isinstance(span, Strong) else words
+
+
+def _formula(tex: str) -> str:
+    return re.sub("[^\0-\x7f]", lambda sign: rf"\text{{{_character(sign[0])}}}", tex)
+
+
+def _character(sign: str) -> str:
+    if known := _SIGNS.get(sign) or _SMALL.get(sign):
+        return known
+    if _IN_THE_FONTS.match(sign):
+        return sign
+    letter, *marks = unicodedata.normalize("NFD", sign)
+    if not (marks and letter.isascii() and set(marks) <= set(_ACCENTS)):
+        raise InputError(
+            f"LaTeX's standard fonts cannot print {sign!r} (U+{ord(sign):04X}). "
+            "Change the text, or save as PDF, HTML or DOCX."
+        )
+    for mark in marks:
+        letter = f"\\{_ACCENTS[mark]}{{{letter}}}"
+    return letter

@@ -1,0 +1,36 @@
+"""What the paged formats share: the title, and how to keep everything within the margins."""
+
+import re
+from collections.abc import Sequence
+
+from svm_qp.data.document import Block, Equation, Heading, Table
+from svm_qp.outputs.text import column_widths, line_text
+
+LINE = 80
+"""About how many characters fit on a line."""
+LONGEST_RUN = 30
+"""A cell with more characters is wrapped, and a word with more may be broken."""
+
+
+def title_of(blocks: Sequence[Block]) -> str:
+    titles = (line_text(block.text) for block in blocks if isinstance(block, Heading))
+    return next(titles, "Support vector machines")
+
+
+def unbroken_runs(words: str) -> list[str]:
+    """The text, cut inside each word that might be too long for its line or cell."""
+    cuts = [word.end() for word in re.finditer(rf"\S{{{LONGEST_RUN}}}(?=\w)", words)]
+    return [words[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+
+
+def must_shrink(block: Equation | Table) -> bool:
+    """Whether this might be too wide and cannot be wrapped. Only then is it worth measuring."""
+    if isinstance(block, Equation):
+        return sum(map(len, block.lines)) > LINE // 2
+    widths = column_widths(block)
+    return sum(widths) + 3 * len(widths) > LINE and max(widths) <= LONGEST_RUN
+
+
+def is_short(table: Table) -> bool:
+    """Whether the table is better kept on one page."""
+    return len(table.rows) <= 15 and max(column_widths(table)) <= LINE
