@@ -7,6 +7,8 @@ from .data.errors import LimitError as LimitError
 from .data.errors import NoSolutionError as NoSolutionError
 from .data.errors import NotSeparableError as NotSeparableError
 from .data.errors import SvmError as SvmError
+from .data.files.labelled import LabelledData as LabelledData
+from .data.files.reading import read_data as read_data
 from .data.kernels import Custom as Custom
 from .data.kernels import Kernel as Kernel
 from .data.kernels import Linear as Linear
@@ -42,3 +44,5 @@ from .studies.features.gram import check_gram as check_gram
 from .studies.features.polynomial import decision_polynomial as decision_polynomial
 from .studies.answers.entry import check_answer as check_answer
 from .outputs.documents.saving import save as save
+from .studies.verification.entry import verify as verify
+from .studies.verification.report import Verification as Verification

@@ -66,3 +66,15 @@ LITERAL_CELLS = Limit(
     "numbers in a literal CVXPY problem",
     "Use fewer rows, or svm.solve with no formulation and no solver.",
 )
+ANSWER_LENGTH = Limit(100_000, "characters in an answer", "Give a long vector as a Python list.")
+STUDENTS = Limit(5_000, "students in a class", "Split the class list, and keep the same seed.")
+PROBLEMS = Limit(50, "problems in an assignment", "Split it into several assignments.")
+PROBLEM_CELLS = Limit(
+    400, "numbers in a homework problem's data", "Use fewer points: students solve it by hand."
+)
+EXPLORER_POINTS = Limit(500, "points in the explorer", "Use fewer points, or svm.solve and a plot.")
+TEXT_CELLS = Limit(
+    10_000_000,
+    "cells to read one by one",
+    "Use fewer rows, or a CSV file of plain numbers with no gaps, which is read in bulk.",
+)

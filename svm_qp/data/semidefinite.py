@@ -1,9 +1,14 @@
-"""Whether a matrix can be a Gram matrix, with a witness when it cannot."""
+"""Whether a matrix can be a Gram matrix, with a witness when it cannot.
 
+For a matrix of Fractions each verdict is exact. For floats it allows for rounding.
+"""
+
+import math
 from fractions import Fraction
 
 import numpy as np
 
+from svm_qp.data.arithmetic import RATIONALS
 from svm_qp.data.errors import KernelError
 from svm_qp.data.numbers import Array, Floats, show
 
@@ -11,20 +16,17 @@ from svm_qp.data.numbers import Array, Floats, show
 def require_semidefinite(gram: Floats, exact: Array | None = None) -> None:
     """Raise KernelError unless the matrix is symmetric with vᵀKv ≥ 0 for every v.
 
-    Given the same matrix as Fractions, the verdict is exact. Otherwise it allows for rounding.
+    `exact` is the same matrix as Fractions, if there is one.
     """
-    size = np.sqrt(np.abs(gram.diagonal()))
-    size[size == 0] = 1
-    scaled = gram / np.outer(size, size)
-    lopsided = np.abs(scaled - scaled.T) > 1e-12 if exact is None else exact != exact.T
     matrix = gram if exact is None else exact
-    if lopsided.any():
-        i, j = np.argwhere(lopsided)[0]
+    pair = asymmetry(matrix)
+    if pair is not None:
+        i, j = pair
         raise KernelError(
             f"This is no kernel: it is not symmetric. For observations {i + 1} and {j + 1} it "
             f"gives {show(matrix[i, j])} one way and {show(matrix[j, i])} the other."
         )
-    witness = _float_witness(scaled, size) if exact is None else _exact_witness(exact)
+    _, witness = rank_and_witness(matrix)
     if witness is not None:
         used = np.flatnonzero(witness)
         entries = ", ".join(f"{show(witness[i], 4)} on observation {i + 1}" for i in used[:6])
@@ -37,24 +39,67 @@ def require_semidefinite(gram: Floats, exact: Array | None = None) -> None:
         )
 
 
-def _float_witness(scaled: Floats, size: Floats) -> Floats | None:
-    """The eigenvector of the least eigenvalue, if that is negative beyond rounding."""
-    values, vectors = np.linalg.eigh(scaled)
+def asymmetry(matrix: Array) -> tuple[int, int] | None:
+    """The first pair with Kᵢⱼ ≠ Kⱼᵢ, if there is one."""
+    if matrix.dtype == object:
+        lopsided = matrix != matrix.T
+    else:
+        scaled, _ = _unit_diagonal(matrix)
+        lopsided = np.abs(scaled - scaled.T) > 1e-12
+    if not lopsided.any():
+        return None
+    i, j = np.argwhere(lopsided)[0]
+    return int(i), int(j)
+
+
+def rank_and_witness(matrix: Array) -> tuple[int, Array | None]:
+    """The rank of a symmetric matrix, and a vector v with vᵀKv < 0 if there is one."""
+    if matrix.dtype != object:
+        return _from_eigenvalues(matrix)
+    # Every other row is a combination of these, so their block decides for the whole matrix.
+    rows = RATIONALS.array(matrix)
+    basis = RATIONALS.extend_basis(rows, rows[:0])
+    block = matrix[np.ix_(basis, basis)]
+    part = None if _is_clearly_definite(block) else _complete_squares(block)
+    if part is None:
+        return len(basis), None
+    witness = np.full(len(matrix), Fraction(0))
+    witness[basis] = part * math.lcm(*(entry.denominator for entry in part))
+    return len(basis), witness if abs(witness).max() < 10**6 else witness / abs(witness).max()
+
+
+def _unit_diagonal(matrix: Floats) -> tuple[Floats, Floats]:
+    """Scaling rows and columns alike keeps the signs of the eigenvalues and evens out rounding."""
+    size = np.sqrt(np.abs(matrix.diagonal()))
+    size[size == 0] = size.max() or np.sqrt(np.abs(matrix).max()) or 1
+    return matrix / np.outer(size, size), size
+
+
+def _from_eigenvalues(matrix: Floats) -> tuple[int, Floats | None]:
+    scaled, size = _unit_diagonal(matrix)
+    values = np.linalg.eigvalsh(scaled)
     rounding = 1e-14 * len(scaled) + 1e-14 * abs(values[-1])
-    return vectors[:, 0] / size if values[0] < -rounding else None
+    witness = np.linalg.eigh(scaled)[1][:, 0] / size if values[0] < -rounding else None
+    return int(np.count_nonzero(abs(values) > rounding)), witness
 
 
-def _exact_witness(gram: Array) -> Array | None:
+def _is_clearly_definite(matrix: Array) -> bool:
+    """Rounding the entries to floats moves no eigenvalue this far."""
+    return not len(matrix) or np.linalg.eigvalsh(_unit_diagonal(matrix.astype(float))[0])[0] > 1e-10
+
+
+def _complete_squares(gram: Array) -> Array | None:
     """Complete squares one variable at a time, keeping rest = basis·K·basisᵀ."""
-    rest, basis = gram.copy(), np.eye(len(gram), dtype=object) * Fraction(1)
+    rest, basis = RATIONALS.array(gram), RATIONALS.array(np.eye(len(gram), dtype=int))
+    export = np.frompyfunc(RATIONALS.export, 1, 1)
     for i in range(len(gram)):
         pivot, row = rest[i, i], rest[i].copy()
         if pivot < 0:
-            return basis[i]
+            return export(basis[i])
         if pivot > 0:
             rest = rest - np.outer(row / pivot, row)
             basis = basis - np.outer(row / pivot, basis[i])
         elif row.any():
             j = np.flatnonzero(row)[0]
-            return basis[j] - basis[i] * (abs(rest[j, j]) + 1) / (2 * row[j])
+            return export(basis[j] - basis[i] * (abs(rest[j, j]) + 1) / (2 * row[j]))
     return None

@@ -1,0 +1,99 @@
+"""The features φ for which a polynomial kernel is an inner product: K(x, z) = φ(x)ᵀφ(z)."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.counts import to_count
+from svm_qp.data.document import Block, Equation, Paragraph, tex_number
+from svm_qp.data.errors import InputError
+from svm_qp.data.kernels import Kernel, Linear, Polynomial, Radial, as_kernel
+from svm_qp.data.numbers import Floats, rational_root
+from svm_qp.data.points import as_points
+from svm_qp.data.result import Result
+from svm_qp.studies.features import monomials
+from svm_qp.studies.features.monomials import Monomial
+
+_SHOWN, _PER_LINE = 30, 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureMap(Result):
+    """φₖ(x) = √weightₖ · monomialₖ(x). The weights are fractions even where their roots are not."""
+
+    kernel: Kernel
+    features: int
+    monomials: tuple[Monomial, ...]
+    weights: tuple[Fraction, ...]
+
+    @property
+    def dimension(self) -> int:
+        return len(self.monomials)
+
+    @property
+    def symbolic(self) -> tuple[Any, ...]:
+        """φ(x) as SymPy expressions in x1, x2, …"""
+        import sympy
+
+        products = monomials.symbolic(self.monomials)
+        return tuple(
+            sympy.sqrt(sympy.Rational(weight)) * product
+            for weight, product in zip(self.weights, products, strict=True)
+        )
+
+    def __call__(self, X: Any) -> Floats:
+        """φ(x) for each row of X. A flat list can be a single point."""
+        points = as_points(X).floats
+        if np.ndim(X) == 1 and len(points) == self.features:
+            points = points.T
+        if points.shape[1] != self.features:
+            raise InputError(f"X has {points.shape[1]} columns, but the map takes {self.features}.")
+        return monomials.evaluate(self.monomials, points) * np.sqrt(np.array(self.weights, float))
+
+    def describe(self) -> Sequence[Block]:
+        terms = list(map(_tex, self.weights[:_SHOWN], self.monomials))
+        terms += [r"\ldots"] * (self.dimension > _SHOWN)
+        lines = [r",\ ".join(terms[k : k + _PER_LINE]) for k in range(0, len(terms), _PER_LINE)]
+        lines = [f"&{line}," for line in lines]
+        lines[0] = r"\varphi(x) = (" + lines[0]
+        lines[-1] = lines[-1][:-1] + ")"
+        return [
+            Paragraph(
+                f"For p = {self.features}, the {self.kernel} is the inner product φ(x)ᵀφ(z) in a "
+                f"feature space of dimension {self.dimension:,}."
+            ),
+            Equation(lines),
+        ]
+
+
+def feature_map(kernel: Any, features: int = 2) -> FeatureMap:
+    """Expand (c + γ·xᵀz)ᵈ by the multinomial theorem, for points with `features` coordinates.
+
+    The monomial with powers k₁, …, kₚ, of degree k, has the weight d!/((d − k)!·k₁!⋯kₚ!)·cᵈ⁻ᵏγᵏ.
+    """
+    kernel, features = as_kernel(kernel), to_count(features, "The number of features")
+    polynomial = Polynomial(1, 1, 0) if isinstance(kernel, Linear) else kernel
+    if not isinstance(polynomial, Polynomial):
+        why = "has infinitely many features" if isinstance(kernel, Radial) else "has no formula"
+        raise InputError(f"The {kernel} {why} to expand. Use a linear or polynomial kernel.")
+    d, gamma, constant = polynomial.degree, polynomial.gamma, polynomial.coef0
+    terms = monomials.all_monomials(features, range(0 if constant else d, d + 1))
+    by_degree = [math.perm(d, k) * constant ** (d - k) * gamma**k for k in range(d + 1)]
+    weights = tuple(
+        by_degree[len(term)] / math.prod(map(math.factorial, Counter(term).values()))
+        for term in terms
+    )
+    return FeatureMap(kernel, features, terms, weights)
+
+
+def _tex(weight: Fraction, monomial: Monomial) -> str:
+    if weight == 1:
+        return monomials.tex(monomial) or "1"
+    root = rational_root(weight)
+    factor = rf"\sqrt{{{tex_number(weight)}}}" if root is None else tex_number(root)
+    return f"{factor} {monomials.tex(monomial)}".strip()
