@@ -12,7 +12,7 @@ from svm_qp.data.kernels import Linear
 from svm_qp.data.numbers import Floats
 from svm_qp.data.problem import SvmProblem
 from svm_qp.outputs.plots import marks
-from svm_qp.outputs.plots.plane import Window, feature_plane, hull, hull_witnesses, window_around
+from svm_qp.outputs.plots.plane import feature_plane, hull, hull_witnesses, window_around
 from svm_qp.outputs.plots.style import (
     GREY,
     INK,
@@ -52,10 +52,7 @@ def plot_data(
     outlines = _draw_hulls(ax, data, spots) if hulls else []
     if data.p > 2:
         notes.append(f"Seen along 2 of the {data.p} features.")
-    if data.p == 1:
-        _number_line(ax, window, spots)
-    else:
-        marks.frame(ax, window, spots)
+    (marks.number_line if data.p == 1 else marks.frame)(ax, window, spots)
     marks.number_points(ax, spots, window, numbers, outlines)
     return annotate_axes(ax, [shorten(name) for name in plane.names], title, legend, notes)
 
@@ -105,11 +102,3 @@ def _draw_hull(ax: Axes, spots: Floats, style: Look, label: str) -> Floats:
 
 def _draw_star(ax: Axes, spot: Floats, label: str) -> None:
     marks.ring(ax, spot[None], "*", 19, label, zorder=4)
-
-
-def _number_line(ax: Axes, window: Window, spots: Floats) -> None:
-    height = np.array([0, window.size[0] / 9])
-    low, high = np.array([window.low[0], 0]), np.array([window.high[0], 0])
-    marks.frame(ax, Window(low - height, high + height), spots)
-    ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
-    ax.set_yticks([])

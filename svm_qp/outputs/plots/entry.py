@@ -21,6 +21,10 @@ _DRAWN_BY = {
     "Solution": "plot_solution",
     "Dataset": "plot_data",
     "NotSeparableError": "plot_overlap",
+    "MulticlassSolution": "plot_multiclass",
+    "Path": "plot_path",
+    "CrossValidation": "plot_cross_validation",
+    "HeartStudy": "plot_roc",
 }
 
 # Without dates and version numbers, the same plot is the same file.

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from svm_qp.data.dataset import Dataset
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.outputs.plots.plane import Window
-from svm_qp.outputs.plots.style import FAINT, INK, MINUS, PLUS, SMALL, Look, shorten
+from svm_qp.outputs.plots.style import FAINT, GREY, INK, MINUS, PLUS, SMALL, Look, shorten
 
 MOST_NUMBERED = 20
 _MOST_DRAWN_A_CLASS = 2500
@@ -28,6 +28,15 @@ def frame(ax: Axes, window: Window, spots: Floats) -> None:
         xs, ys = (np.arange(np.ceil(a), b) for a, b in zip(window.low, window.high, strict=True))
         ax.vlines(xs, window.low[1], window.high[1], FAINT, linewidth=0.5, zorder=0.5)
         ax.hlines(ys, window.low[0], window.high[0], FAINT, linewidth=0.5, zorder=0.5)
+
+
+def number_line(ax: Axes, window: Window, spots: Floats) -> None:
+    """`frame` for one feature: a low strip with no vertical scale."""
+    height = window.size[0] / 9
+    strip = Window(np.array([window.low[0], -height]), np.array([window.high[0], height]))
+    frame(ax, strip, spots)
+    ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+    ax.set_yticks([])
 
 
 def rows_to_draw(codes: Array) -> tuple[Indices, list[str]]:

@@ -30,6 +30,14 @@ class Plane:
     def project(self, X: Floats) -> Floats:
         return X @ self.basis.T - self.origin @ self.basis.T
 
+    def notes(self, moved: bool) -> list[str]:
+        """What a reader must know about a slice. `moved` says that `at` was given."""
+        held = "held fixed" if moved else "at their means"
+        return [
+            f"A slice through {len(self.origin)} features, with the others {held}.",
+            "Points are projected onto it, so they may seem on the wrong side.",
+        ] * self.is_slice
+
     def lift(self, spots: Floats) -> Floats:
         return self.origin + spots @ self.basis
 
@@ -42,7 +50,7 @@ def feature_plane(
 ) -> Plane:
     """Two features vary. The others stay at their means, or where `at` puts them."""
     p = points.shape[1]
-    names = points.names or tuple(f"x{_subscript(j + 1)}" for j in range(p))
+    names = points.names or tuple(f"x{subscript(j + 1)}" for j in range(p))
     if p == 1:
         return Plane(np.zeros(1), np.array([[1.0], [0.0]]), (names[0], ""))
     wanted = _most_telling(points.floats, codes) if features is None else features
@@ -99,7 +107,7 @@ def _column(feature: Any, points: Points) -> int:
     )
 
 
-def _subscript(number: int) -> str:
+def subscript(number: int) -> str:
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
 
 
@@ -157,8 +165,8 @@ def _corners(limits: Any) -> Floats:
 class Surface:
     """A function known on a grid, from which level lines and the bands between them are cut."""
 
-    def __init__(self, grid: Floats, values: Floats) -> None:
-        self.values = values.reshape(grid.shape[:2])
+    def __init__(self, grid: Floats, values: Array) -> None:
+        self.values = values.reshape(grid.shape[:2]).astype(float)
         self._contours: Any = contourpy.contour_generator(
             grid[..., 0], grid[..., 1], self.values, line_type="Separate", fill_type="OuterOffset"
         )

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
+from svm_qp.data.conventions import Convention, as_convention
 from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Floats, Indices, show
 from svm_qp.optimality.solution import Place, Solution
@@ -38,6 +39,7 @@ BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6}
 MARGIN: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": "--"}
 
 _MOST_ARROWS = 25
+_PLAIN = {r"\beta": "β", r"\beta_0": "β₀", "w": "w", "b": "b", "t": "t"}
 _RINGS = {
     Place.ON: ("o", 2.0, "support vector on the margin"),
     Place.INSIDE: ("s", 1.8, "inside the margin"),
@@ -83,7 +85,7 @@ def plot_solution(
         limits: ((left, right), (bottom, top)).
         convention: A `Convention`, for its symbols and its scale of the margin.
     """
-    plane = _choose_plane(fit, features, at, edge_on)
+    plane, words = _choose_plane(fit, features, at, edge_on), as_convention(convention)
     spots, flat = plane.project(fit.data.X), fit.data.p == 1
     rows, notes = marks.rows_to_draw(fit.data.y)
     tails, tips = _slack_arrows(fit, plane, spots, rows, slack)
@@ -95,7 +97,7 @@ def plot_solution(
     else:
         window = window_around(shown, equal, limits)
         surface = surface_of(fit, plane, window)
-    ax, words = axes_or_new(ax), _Words(fit, convention)
+    ax = axes_or_new(ax)
     marks.draw_two_classes(ax, fit.data, spots, rows)
     if regions:
         draw_regions(ax, surface)
@@ -109,7 +111,7 @@ def plot_solution(
     marks.frame(ax, window, spots)
     marks.number_points(ax, spots, window, numbers, [*lines, *np.stack([tails, tips], axis=1)])
     names = [shorten(name) for name in plane.names] if not edge_on else plane.names
-    notes += _notes(fit, plane, window, words, moved=bool(at))
+    notes += _notes(fit, window, words) + plane.notes(moved=bool(at))
     return annotate_axes(ax, (names[0], "f(x)" if flat else names[1]), title, legend, notes)
 
 
@@ -124,14 +126,6 @@ def draw_arrows(ax: Axes, tails: Floats, tips: Floats, label: str) -> None:
     steps = (tips - tails).T
     ax.quiver(*tails.T, *steps, angles="xy", scale_units="xy", scale=1, zorder=2.5, **shape)
     ax.plot([], [], linestyle="none", marker=_ARROW, markersize=16, color=INK, label=label)
-
-
-class _Words:
-    """The symbols and the numbers that a convention changes."""
-
-    def __init__(self, fit: Solution, convention: Any) -> None:
-        self.beta, self.beta0 = "β", "β₀"
-        self.margin = f"M = {show(fit.margin, 3)}"
 
 
 def _choose_plane(fit: Solution, features: Any, at: Any, edge_on: bool) -> Plane:
@@ -183,15 +177,16 @@ def _draw_graph(ax: Axes, curve: Floats) -> None:
 
 
 def _draw_levels(
-    ax: Axes, fit: Solution, surface: Surface, words: _Words, margins: bool, contours: bool
+    ax: Axes, fit: Solution, surface: Surface, words: Convention, margins: bool, contours: bool
 ) -> list[Floats]:
     boundary, edges = surface.lines(0), surface.lines(-1, 1) if margins else []
     draw_lines(ax, boundary, **BOUNDARY, label="boundary f = 0")
-    draw_lines(ax, edges, **MARGIN, label=f"margins f = ±1, {words.margin}")
+    width = f"{words.margin_symbol} = {show(words.state('margin', fit.margin), 3)}"
+    draw_lines(ax, edges, **MARGIN, label=f"margins f = ±1, {width}")
     least, most = fit.beta0_interval
     if least < most:
         band = surface.between(fit.beta0 - most, fit.beta0 - least)
-        label = f"boundaries of every\noptimal {words.beta0}"
+        label = f"boundaries of every\noptimal {_PLAIN[words.beta0_tex]}"
         fill_rings(ax, band, fill=False, hatch="....", edgecolor=GREY, zorder=0.6, label=label)
     if contours:
         levels = np.linspace(*np.quantile(surface.values, [0, 1]), 14)[1:-1]
@@ -210,14 +205,11 @@ def _ring_support(ax: Axes, fit: Solution, spots: Floats, rows: Indices) -> None
     marks.ring(ax, spots[idle], _BROKEN_RING, 2 * size, f"{where} the margin, but α = 0")
 
 
-def _notes(fit: Solution, plane: Plane, window: Window, words: _Words, moved: bool) -> list[str]:
+def _notes(fit: Solution, window: Window, words: Convention) -> list[str]:
     notes = []
     if not fit.has_margin:
-        notes.append(f"{words.beta} = 0: f is constant, so there is no boundary and no margin.")
-    if plane.is_slice:
-        held = "held fixed" if moved else "at their means"
-        notes.append(f"A slice through {fit.data.p} features, with the others {held}.")
-        notes.append("Points are projected onto it, so they may seem on the wrong side.")
+        beta = _PLAIN[words.beta_tex]
+        notes.append(f"{beta} = 0: f is constant, so there is no boundary and no margin.")
     if not window.equal and fit.data.p > 1:
         notes.append("The axes have different scales, which distorts distances.")
     return notes

@@ -16,6 +16,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Floats
 
 INK, GREY, FAINT = "#1a1a1a", "#6b6b6b", "#dddddd"
@@ -61,6 +62,11 @@ def axes_or_new(ax: Axes | None) -> Axes:
         ax = plt.figure(figsize=FIGURE_SIZE, layout="compressed").add_subplot()
     ax.tick_params(labelsize=SMALL)
     return ax
+
+
+def require_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} is {value!r:.40}. Use {' or '.join(map(repr, choices))}.")
 
 
 def shorten(name: Any) -> str:

@@ -1,0 +1,61 @@
+"""How often classifiers err: cross-validation curves and ROC curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svm_qp.data.numbers import show
+from svm_qp.outputs.plots import marks
+from svm_qp.outputs.plots.style import FAINT, annotate_axes, axes_or_new, look, require_choice
+from svm_qp.studies.heart import HeartStudy
+from svm_qp.studies.tuning import CrossValidation
+
+
+def plot_cross_validation(
+    result: CrossValidation,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """The mean error with bars of one standard error, a curve for each γ, and the best ringed."""
+    ax, values = axes_or_new(ax), np.array(result.values, dtype=float)
+    order = values.argsort()
+    names = [f"γ = {show(float(gamma), 3)}" for gamma in result.gammas or ()] or ["mean error"]
+    for k, name in enumerate(names):
+        x, errors, spread = values[order], result.errors[k, order], result.standard_errors[k, order]
+        ax.plot(x, errors, **look(k).line, marker=look(k).marker, markersize=4, label=name)
+        ax.vlines(x, errors - spread, errors + spread, look(k).colour, linewidth=0.8)
+    best = np.array([[values[result.best[1]], result.best_error]])
+    marks.ring(ax, best, "o", 13, f"least: {result.best_error:.3f}")
+    if result.parameter == "cost":
+        ax.set_xscale("log")
+    axis_names = (result.parameter, f"{len(result.folds)}-fold error ± standard error")
+    return annotate_axes(ax, axis_names, title, legend)
+
+
+def plot_roc(
+    study: HeartStudy,
+    ax: Axes | None = None,
+    *,
+    rows: str = "test",
+    methods: Sequence[str] | None = None,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """ROC curves on the first split's "test" or "train" rows, for all or some of the methods."""
+    require_choice("rows", rows, ("test", "train"))
+    chosen = [methods] if isinstance(methods, str) else methods or study.methods
+    for method in chosen:
+        require_choice("A method", method, study.methods)
+    ax = axes_or_new(ax)
+    ax.plot([0, 1], [0, 1], color=FAINT, linewidth=1)
+    for number, curve in enumerate(getattr(study, rows)):
+        if curve.method in chosen:
+            rates = curve.false_positive_rate, curve.true_positive_rate
+            ax.plot(*rates, **look(number).line, label=f"{curve.method}\nAUC {curve.auc:.3f}")
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+    if title is None:
+        title = f"Heart, {'training' if rows == 'train' else rows} rows"
+    return annotate_axes(ax, ("false positive rate", "true positive rate"), title, legend)
