@@ -1,6 +1,7 @@
 """Built-in data. Each function returns `X, y`, and none needs a network."""
 
 from svm_qp.datasets.cleveland import heart
+from svm_qp.datasets.named import NAMES, load
 from svm_qp.datasets.small import (
     nonlinear,
     overlapping,
@@ -14,7 +15,9 @@ from svm_qp.datasets.small import (
 )
 
 __all__ = [
+    "NAMES",
     "heart",
+    "load",
     "nonlinear",
     "overlapping",
     "rings",

@@ -1,19 +1,30 @@
 """The Heart data of section 9.3. CREDITS.md in this folder gives its source and licence."""
 
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-import numpy as np
-
+from svm_qp.data.files.labelled import LabelledData
+from svm_qp.data.files.reading import read_data
 from svm_qp.data.numbers import Array, Floats
+
+_NOTES = (
+    "The complete rows of the Cleveland heart disease data, by Janosi, Steinbrunn, Pfisterer and "
+    "Detrano (1989), UCI, CC BY 4.0.",
+    "ChestPain and Thal are one-hot encoded.",
+)
 
 
 def heart(standardize: bool = True) -> tuple[Floats, Array]:
-    """297 patients with 18 columns, and whether each has heart disease: "No" or "Yes"."""
-    cells = np.loadtxt(Path(__file__).with_name("heart.csv"), str, delimiter=",", skiprows=1)
-    X = np.column_stack(
-        [
-            column[:, None] == np.unique(column) if column[0].isalpha() else column.astype(float)
-            for column in cells.T[:-1]
-        ]
-    )
-    return (X - X.mean(axis=0)) / X.std(axis=0) if standardize else X, cells[:, -1].astype("U3")
+    """297 patients with 18 columns, and whether each has heart disease: "No" or "Yes".
+
+    Ask for the unscaled columns if you scale them inside folds or splits.
+    """
+    X, y = heart_data(standardize)
+    return X, y
+
+
+@cache
+def heart_data(standardize: bool) -> LabelledData:
+    data = replace(read_data(Path(__file__).with_name("heart.csv")), source="heart", notes=_NOTES)
+    return data.standardized() if standardize else data

@@ -15,6 +15,7 @@ from svm_qp.data.numbers import Array, Floats, Indices, Number, show, to_positiv
 from svm_qp.data.problem import pose, refuse_unknown
 from svm_qp.data.progress import track
 from svm_qp.data.result import Drawable, Result
+from svm_qp.data.scaling import Scaler
 from svm_qp.datasets import heart
 from svm_qp.datasets.small import seeded
 from svm_qp.solving.entry import solve_natively
@@ -132,7 +133,7 @@ def _study(X: Floats, ill: Array, order: Indices, cost: Fraction) -> HeartSplit:
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
     train, test = np.sort(order[:TRAINING_ROWS]), np.sort(order[TRAINING_ROWS:])
-    X = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
+    X = Scaler.fit(X[train])(X).floats
     scores = {"LDA": LinearDiscriminantAnalysis().fit(X[train], ill[train]).decision_function(X)}
     for method, kernel in MACHINES.items():
         fit = solve_natively(pose(X[train], ill[train], cost=cost, kernel=kernel))

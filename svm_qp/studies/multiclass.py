@@ -1,7 +1,7 @@
 """More than two classes (9.4): one-versus-one and one-versus-all."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
@@ -11,7 +11,8 @@ import numpy as np
 from svm_qp.data import limits
 from svm_qp.data.dataset import Dataset
 from svm_qp.data.errors import InputError, NoSolutionError
-from svm_qp.data.labels import encode_labels, find_label, list_labels
+from svm_qp.data.labels import encode_labels, find_label
+from svm_qp.data.measurements import refuse_measurements
 from svm_qp.data.numbers import Array, Indices, to_positive
 from svm_qp.data.points import Points, as_points
 from svm_qp.data.problem import SvmProblem, pose
@@ -40,16 +41,13 @@ def solve_multiclass(
         NotSeparableError, BudgetError: As from `solve`, naming the machine that has no solution.
         InputError: Bad data or options, or labels that look like measurements.
     """
-    if multiclass not in tuple(SCHEMES):
-        raise InputError(
-            f'multiclass is {multiclass!r}. Use "ovo" for one-versus-one or "ova" for '
-            "one-versus-all."
-        )
+    check_scheme(multiclass)
     if options.pop("positive", None) is not None:
         raise InputError("A positive class needs exactly two classes. Leave it out, or pick two.")
     points = as_points(X)
     classes, codes = encode_labels(y, len(points))
     refuse_measurements(classes, codes)
+    limits.CLASSES.check(len(classes))
     column = None if weights is None else _weight_column(weights, points, classes, codes)
     contests = list(_contests(multiclass, classes, codes))
     solutions = []
@@ -62,21 +60,12 @@ def solve_multiclass(
     return MulticlassSolution(multiclass, points, classes, codes, tuple(solutions), rows_used)
 
 
-def refuse_measurements(classes: tuple[Any, ...], codes: Indices) -> None:
-    """Refuse labels that are a quantity or a name of each row, and no classes."""
-    count, has_loners = len(classes), np.bincount(codes).min() == 1
-    numeric = not any(isinstance(label, str) for label in classes)
-    fractional = numeric and any(label % 1 for label in classes)
-    mostly_distinct = count > max(5, len(codes) / 2)
-    scattered = has_loners and count > (2 if fractional else 20)
-    if mostly_distinct or (numeric and scattered) or (fractional and count > 10):
-        kind = "a continuous quantity" if numeric else "names of the rows"
+def check_scheme(multiclass: str) -> None:
+    if multiclass not in tuple(SCHEMES):
         raise InputError(
-            f"The labels take {count:,} values in {len(codes):,} rows ({list_labels(classes)}), "
-            f"so they look like {kind}, not classes. Choose another label column, or group the "
-            "values into classes."
+            f'multiclass is {multiclass!r}. Use "ovo" for one-versus-one or "ova" for '
+            "one-versus-all."
         )
-    limits.CLASSES.check(count)
 
 
 def _contests(

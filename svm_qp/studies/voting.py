@@ -93,6 +93,11 @@ class MulticlassSolution(Result, Drawable):
         return self.points.floats
 
     @property
+    def rule(self) -> str:
+        """How the machines decide together, ties included."""
+        return RULES[self.multiclass]
+
+    @property
     def labels(self) -> Array:
         return label_array(self.classes)[self.codes]
 
@@ -151,7 +156,7 @@ class MulticlassSolution(Result, Drawable):
                 ["+1", "−1", "rows", "support vectors", "margin M", "objective"],
                 [_machine_row(fit) for fit in self.solutions],
             ),
-            Paragraph(RULES[self.multiclass]),
+            Paragraph(self.rule),
             Paragraph(
                 f"Training errors: {n - confusion.trace():,} of {n:,}. "
                 f"Tied training points: {self.training_votes.tied.sum():,}."

@@ -1,0 +1,1 @@
+"""Reading data from files: bytes to rows, rows to columns, columns to X and y."""

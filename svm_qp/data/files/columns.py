@@ -1,0 +1,114 @@
+"""A file's table, column by column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data import limits
+from svm_qp.data.errors import InputError
+from svm_qp.data.files.layout import Layout, find_layout, split_body
+from svm_qp.data.files.rows import HEAD, Row, Source
+from svm_qp.data.files.spelling import has_long_exponent, in_range
+from svm_qp.data.numbers import Array, Indices
+from svm_qp.data.points import check_shape
+
+EXACT_DIGITS_CELLS = 100_000
+"""Up to this size a table keeps every digit. In a larger one a long decimal becomes a float."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    position: int
+    """From 1."""
+    name: str
+    """Empty if the file gives none."""
+    cells: Array
+    """Text, or floats where they have been read as numbers already."""
+    lines: Indices
+    unit: str
+
+    @property
+    def is_parsed(self) -> bool:
+        return self.cells.dtype == float
+
+    def __str__(self) -> str:
+        return f"column {self.position}" + (f" ({self.name})" if self.name else "")
+
+    def place(self, i: int) -> str:
+        return f"{self.unit.capitalize()} {self.lines[i]}, {self},"
+
+    def place_of(self, cell: str) -> str:
+        return self.place(self.cells.tolist().index(cell))
+
+    def __getitem__(self, rows: Any) -> "Column":
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Column]
+    has_header: bool
+    form: str
+    """How the file was laid out, in words."""
+
+    @property
+    def size(self) -> int:
+        return len(self.columns) * len(self.columns[0].cells)
+
+
+def read_grid(source: Source, header: bool | None, label: object, decimal: str | None) -> Grid:
+    head = list(islice(source.rows(), HEAD))
+    if not head:
+        raise InputError("The file is empty.")
+    limits.COLUMNS.check(max(len(row.cells) for row in head))
+    layout, unit, asides = find_layout(head, header, label, source.unit), source.unit, []
+    cells = None if decimal == "," else _read_plain(source, layout, head)
+    if cells is None:
+        body, asides = split_body(source.all_rows(), layout, unit)
+        lines = np.array([row.number for row in body])
+        cells = list(np.array([row.cells for row in body], dtype=object).T)
+    else:
+        lines = layout.start + np.arange(len(cells[0]))
+    names = (layout.header.cells if layout.header else []) + [""] * layout.width
+    named = zip((" ".join(name.split()) for name in names), cells, strict=False)
+    kept = [(name, part) for name, part in named if name or part.dtype == float or any(part)]
+    columns = [Column(j, *column, lines, unit) for j, column in enumerate(kept, start=1)]
+    form = f"a header in {unit} {layout.header.number}" if layout.header else "no header"
+    if skipped := layout.titles + asides:
+        form += f", passing over titles or remarks in {list_places(unit, skipped)}"
+    return Grid(columns, layout.header is not None, f"{source.form}, with {form}")
+
+
+def list_places(unit: str, places: Sequence[object], most: int = 10) -> str:
+    rest = f" and {len(places) - most:,} more" if len(places) > most else ""
+    return f"{unit}{'s' * (len(places) > 1)} {', '.join(map(str, places[:most]))}{rest}"
+
+
+def _read_plain(source: Source, layout: Layout, head: list[Row]) -> list[Array] | None:
+    """Let NumPy read a large table that has a row in each line and no oddity, else None."""
+    lines, numeric = (source.lines or [])[layout.start - 1 :], layout.shape.numeric
+    if len(lines) * layout.width <= EXACT_DIGITS_CELLS or not numeric:
+        return None
+    if source.separator == ";" and not any("0." in cell for row in head for cell in row.cells):
+        return None  # 1.234 could be in the thousands
+    check_shape(len(lines), layout.width)
+    limits.TEXT_CELLS.check(len(lines) * (layout.width - len(numeric)))
+    kinds = [(str(j), float if j in numeric else object) for j in range(layout.width)]
+    separator = source.separator.strip(" ") or None
+    try:
+        table = np.loadtxt(lines, kinds, comments=None, delimiter=separator, quotechar='"', ndmin=1)
+    except ValueError:
+        return None
+    strip = np.frompyfunc(str.strip, 1, 1)
+    cells = [table[name] if kind is float else strip(table[name]) for name, kind in kinds]
+    if len(table) != len(lines) or not all(map(_is_plain, cells)):
+        return None
+    zeros = np.flatnonzero(np.any([cells[j] == 0 for j in numeric], axis=0))
+    return None if has_long_exponent("\n".join([lines[i] for i in zeros.tolist()])) else cells
+
+
+def _is_plain(cells: Array) -> bool:
+    return in_range(cells) if cells.dtype == float else '"' not in "".join(cells)

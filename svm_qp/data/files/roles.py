@@ -1,0 +1,181 @@
+"""Which column is the label, and which columns are no features."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from svm_qp.data.errors import InputError
+from svm_qp.data.files.columns import Column, Grid, list_places
+from svm_qp.data.files.contents import Contents
+from svm_qp.data.files.layout import bare, names_label
+
+Key: TypeAlias = str | int
+Keys: TypeAlias = Key | Iterable[Key]
+
+_UNNAMED = re.compile(r"(|Unnamed: \d+(\.\d+)?|\.\.\.1|#|row\.?names)", re.IGNORECASE)
+_ID = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]")
+_COUNTER = re.compile(
+    r"(index|idx|row|obs|observation|point|case|sample|subject|patient|record|example|instance|)"
+    r"(|i|n|no|nr|num|number)"
+)
+_TOO_FEW_TO_TELL, _PLENTY = 5, 20
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: Contents
+    features: list[Contents]
+    aside: dict[str, Contents]
+    """The columns with another use, such as "weights"."""
+    notes: list[str]
+
+    @property
+    def used(self) -> list[Contents]:
+        return [*self.features, *self.aside.values(), self.label]
+
+
+def assign_roles(
+    grid: Grid,
+    label: Key | None,
+    ignore: Keys,
+    keep: Keys,
+    categorical: Keys,
+    aside: Mapping[str, Key | None],
+) -> Roles:
+    """The keywords are those of `read_data`. Stray words in the chosen columns are refused."""
+
+    def find(keys: Keys, option: str) -> list[Column]:
+        listed = keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
+        return [find_column(grid.columns, key, f"--{option}") for key in listed]
+
+    categories = find(categorical, "categorical")
+    contents = {column: Contents(column, column in categories) for column in grid.columns}
+    other_uses = {role: find(key, role)[0] for role, key in aside.items() if key is not None}
+    reasons = dict.fromkeys(find(ignore, "ignore"), "was to be ignored")
+    reasons |= {column: f"holds the {role}" for role, column in other_uses.items()}
+    candidates = [each for column, each in contents.items() if column not in reasons]
+    if not candidates:
+        raise InputError("Every column is ignored. Keep a label and at least one feature.")
+    if label is None:
+        target, reason = choose_label(candidates)
+    else:
+        target, reason = contents[find(label, "label")[0]], "as asked"
+    if target.column in reasons:
+        raise InputError(f"The label cannot be {target.column}, which {reasons[target.column]}.")
+    others = [each for each in candidates if each is not target]
+    wanted = {*categories, *find(keep, "keep")}
+    for each in others:
+        if each.column not in wanted and (why := why_no_feature(each, grid, len(others) == 1)):
+            reasons[each.column] = why
+    features = [each for each in others if each.column not in reasons]
+    notes = [f"The label is {target.column}, {reason}.", *_feature_notes(reasons, features, wanted)]
+    if not features:
+        raise InputError(f"No column is left as a feature. {' '.join(notes)}")
+    roles = Roles(target, features, {role: contents[it] for role, it in other_uses.items()}, notes)
+    for each in roles.used:
+        each.refuse_strays(is_label=each is target)
+    return roles
+
+
+def _feature_notes(
+    reasons: Mapping[Column, str], features: Sequence[Contents], wanted: set[Column]
+) -> list[str]:
+    left_out = [f"{column}, which {why}" for column, why in reasons.items()]
+    notes = [f"Left out: {'; '.join(left_out[:10])}{'; …' * (len(left_out) > 10)}."] * bool(reasons)
+    if len(features) > 1 and features[0].column not in wanted and counts_rows(features[0].floats):
+        notes.append(f"Although {features[0].column} counts up like row numbers, it is a feature.")
+    return notes
+
+
+def find_column(columns: Sequence[Column], key: object, option: str) -> Column:
+    """By its exact name, else by its position from 1, else by its name in any case."""
+    text = str(key).strip()
+    for matches in (
+        [column for column in columns if column.name == key],
+        [column for column in columns if str(column.position) == text],
+        [column for column in columns if column.name.casefold() == text.casefold()],
+    ):
+        if len(matches) > 1:
+            raise InputError(f"{len(matches)} columns are named {key!r}. Give {option} a position.")
+        if matches:
+            return matches[0]
+    names = [column.name for column in columns if column.name]
+    close = difflib.get_close_matches(text, names, 1)
+    known = f", or one of the {list_places('name', close or names)}" if names else ""
+    raise InputError(
+        f"{option} is {key!r}, but there is no such column. Give a position from 1 to "
+        f"{len(columns)}{known}."
+    )
+
+
+def choose_label(candidates: Sequence[Contents]) -> tuple[Contents, str]:
+    """The column named like label or class, else y, else the last; and the reason."""
+    named = [each for each in candidates if names_label(each.column.name)]
+    called_y = [each for each in candidates if bare(each.column.name) == "y"]
+    first, last = candidates[0], candidates[-1]
+    if not named and called_y and any(bare(each.column.name) == "x" for each in candidates):
+        # Beside x, the name y may be a coordinate.
+        if called_y[0].distinct > last.distinct:
+            called_y = []
+        elif called_y[0].distinct == last.distinct and called_y[0] is not last:
+            raise _either(called_y[0], last)
+    if matches := named or called_y:
+        if len(matches) > 1:
+            raise _either(*matches[:2])
+        return matches[0], "by its name"
+    may_lead = not first.column.name and first.distinct == 2 < last.distinct
+    if may_lead and (min(last.counts.values()) == 1 or set(first.counts) == {-1, 1}):
+        raise _either(first, last)
+    return last, "as the last one"
+
+
+def _either(one: Contents, other: Contents) -> InputError:
+    return InputError(
+        f"The label could be {one.column}, with {one.distinct:,} values, or {other.column}, with "
+        f"{other.distinct:,}. Say which with --label {one.column.position} or --label "
+        f"{other.column.position}."
+    )
+
+
+def why_no_feature(contents: Contents, grid: Grid, is_alone: bool) -> str | None:
+    """The reason to leave out a column that only tells the rows apart, if there is one."""
+    column, rows = contents.column, len(contents.column.cells)
+    if contents.missing.all():
+        return "is empty"
+    if _ID.fullmatch(column.name):
+        return "holds ids"
+    if is_alone:
+        return None
+    if 2 * contents.word_count > rows:
+        distinct = contents.distinct == rows > 2 or contents.distinct > max(10, rows / 2)
+        return "names the rows" if distinct and not contents.is_dressed else None
+    values = contents.floats
+    if values is None or not _is_numbering(column, values, grid.has_header):
+        return None
+    return "numbers the rows"
+
+
+def counts_rows(values: np.ndarray | None) -> bool:
+    return values is not None and values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
+
+
+def _is_numbering(column: Column, values: np.ndarray, has_header: bool) -> bool:
+    if has_header and _UNNAMED.fullmatch(column.name):
+        return counts_rows(values) or (column.position <= 2 and not np.any(values % 1))
+    if has_header:
+        if not bare(column.name) or not _COUNTER.fullmatch(bare(column.name)):
+            return False
+        rising = np.all(np.diff(values) > 0) and not np.any(values % 1)
+        return counts_rows(values) or bool(rising and len(column.name) > 2)
+    if column.position > 1 or len(values) <= _TOO_FEW_TO_TELL or not counts_rows(values):
+        return False
+    if len(values) < _PLENTY:
+        raise InputError(
+            f"Column 1 runs from {values[0]:.0f} to {values[-1]:.0f}, so it could number the rows "
+            "or be a feature. Say which with --ignore 1 or --keep 1, or add a header."
+        )
+    return True

@@ -1,0 +1,172 @@
+"""A file as rows of text cells."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from svm_qp.data import limits
+from svm_qp.data.errors import InputError
+from svm_qp.data.files.spelling import is_glued, is_number
+from svm_qp.data.files.workbook import read_sheet
+
+FilePath: TypeAlias = str | PathLike[str]
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+HEAD = 200
+"""So many rows decide a file's separator and layout."""
+
+
+class Row(NamedTuple):
+    number: int
+    """The line of the file or the row of the sheet, from 1."""
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A text file's `lines` with their separator, or a sheet's `cells`."""
+
+    form: str
+    separator: str = ""
+    lines: list[str] | None = None
+    cells: list[list[str]] | None = None
+
+    @property
+    def unit(self) -> str:
+        return "row" if self.lines is None else "line"
+
+    def rows(self) -> Iterator[Row]:
+        """Every row that holds anything."""
+        rows: Iterable[Row] = (Row(*row) for row in enumerate(self.cells or [], start=1))
+        if self.lines is not None:
+            rows = _split(self.lines, self.separator)
+        return (row for row in rows if any(row.cells))
+
+    def all_rows(self) -> list[Row]:
+        if self.lines is not None:
+            parts = str.split if self.separator == " " else lambda line: line.split(self.separator)
+            limits.TEXT_CELLS.check(sum(map(len, map(parts, self.lines))))
+        return list(self.rows())
+
+
+def read_rows(path: FilePath, sheet: str | None = None) -> list[Row]:
+    """The rows of a CSV, TSV or xlsx file, as text without surrounding spaces.
+
+    Blank rows are left out. Spaces do not separate cells, so a list of names is one column.
+    """
+    with naming(path):
+        return open_source(path, sheet, holds_data=False).all_rows()
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Start any complaint with the name of the file."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{Path(path).name or path}: {error}") from None
+
+
+def open_source(
+    path: FilePath, sheet: str | None = None, skip: int = 0, holds_data: bool = True
+) -> Source:
+    """The first `skip` rows are blanked, so that the others keep their numbers."""
+    content = _read_bytes(Path(path).expanduser())
+    if content.startswith(b"PK\x03\x04"):
+        form, cells = read_sheet(content, sheet)
+        return Source(form, cells=[[] if i < skip else row for i, row in enumerate(cells)])
+    if sheet is not None:
+        raise InputError("This is no xlsx workbook, so it has no sheets. Leave out --sheet.")
+    lines = _decode(content)
+    lines[:skip] = [""] * min(skip, len(lines))
+    head = list(islice(filter(str.strip, lines), HEAD))
+    separator = _find_separator(head, holds_data)
+    return Source(f"text separated by {SEPARATORS[separator]}", separator, lines)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        limits.FILE_BYTES.check(path.stat().st_size)
+        content = bytearray()
+        with path.open("rb") as file:
+            while piece := file.read(2**24):  # a pipe does not say how long it is
+                content += piece
+                limits.FILE_BYTES.check(len(content))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return bytes(content)
+
+
+def _decode(content: bytes) -> list[str]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError("This is neither text nor an xlsx workbook. Save it as UTF-8 CSV or xlsx.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    limits.ROWS.check(text.count("\n") - 1)
+    return text.rstrip("\n").split("\n")
+
+
+def _split(lines: list[str], separator: str) -> Iterator[Row]:
+    spaced = (line.replace("\t", " ").replace("\xa0", " ").strip() for line in lines)
+    ended = (line + "\n" for line in (spaced if separator == " " else lines))
+    # The extra blank line is a row of its own unless an open quotation mark swallows it.
+    reader = csv.reader(chain(ended, ["\n"]), delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if cells and reader.line_num > len(lines):
+                raise csv.Error("a quotation mark is never closed")
+            yield Row(number, [cell.strip() for cell in cells])
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Line {number} cannot be read: {error}. Check its quotes.") from None
+
+
+def _find_separator(head: list[str], holds_data: bool) -> str:
+    """The one that cuts most lines into equally many sensible cells; the comma if none does."""
+
+    def score(separator: str) -> float:
+        rows = [row for row in _try_split(head, separator) if row.filled > 1]
+        if holds_data:
+            rows = [row for row in rows if _is_well_cut(row, separator)]
+        widths = Counter(len(row.cells) for row in rows)
+        if holds_data and separator == "\t" and _is_aligned_by_tabs(rows):
+            return 0
+        # Names and titles hold spaces too, so spaces must win clearly.
+        return max(widths.values(), default=0) * (0.6 if separator == " " else 1)
+
+    candidates = [each for each in SEPARATORS if holds_data or each != " "]
+    scores = {separator: score(separator) for separator in candidates}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def _try_split(head: list[str], separator: str) -> Iterator[Row]:
+    """The rows up to the first that cannot be read, as the head may end inside quotes."""
+    try:
+        yield from _split(head, separator)
+    except InputError:
+        return
+
+
+def _is_well_cut(row: Row, separator: str) -> bool:
+    if separator != " ":
+        return not any(map(is_glued, row.cells))
+    return all(is_number(cell) for cell in row.cells if set(cell) & set(",;|"))
+
+
+def _is_aligned_by_tabs(rows: list[Row]) -> bool:
+    """Whether runs of tabs only line the columns up, and stand for no empty cells."""
+    lengths = {len("\t".join(row.cells).rstrip("\t").split("\t")) for row in rows}
+    return len(lengths) > 1 and len({row.filled for row in rows}) == 1

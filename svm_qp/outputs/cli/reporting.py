@@ -1,0 +1,65 @@
+"""Where a command's result goes: the terminal or JSON, and files that are asked for."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cyclopts import Parameter
+
+import svm_qp as svm
+from svm_qp.data.document import Block
+from svm_qp.data.errors import InputError, NoSolutionError
+from svm_qp.data.files.labelled import LabelledData
+from svm_qp.outputs.cli.as_json import data_fields, error_fields, to_json
+from svm_qp.outputs.cli.options import OUTPUT
+from svm_qp.outputs.terminal import print_blocks
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    json: bool = False
+    """Print JSON, and nothing else, on standard output."""
+    output: Path | None = None
+    """Also write a document: .pdf, .docx, .html, .tex, .ipynb, .md or .txt."""
+    force: bool = False
+    """Replace files that exist."""
+
+    def check_targets(self, source: str | None, plot: Path | None = None) -> None:
+        """Refuse before any work is done, and before any file is written."""
+        targets = [path.expanduser() for path in (self.output, plot) if path is not None]
+        if len({path.resolve() for path in targets}) < len(targets):
+            raise InputError("--output and --plot name the same file. Give each its own.")
+        given = Path(source or "").expanduser()
+        for path in filter(Path.exists, targets):
+            if given.is_file() and path.samefile(given):
+                raise InputError(f"{path} is the input, which is never replaced. Choose a name.")
+            if not self.force:
+                raise InputError(f"{path} exists. Choose another name, or replace it with --force.")
+
+    def show(self, data: LabelledData | None, blocks: Sequence[Block], fields: Any) -> None:
+        """`fields()` is called only for JSON, since exact values can take time."""
+        if self.json:
+            print(to_json(fields() | ({"data": data_fields(data)} if data else {})))
+        else:
+            print_blocks([*blocks, *(data.describe() if data else [])])
+
+    def show_failure(self, data: LabelledData, error: NoSolutionError) -> None:
+        """The message itself goes to standard error, as every complaint does."""
+        self.show(data, [], lambda: error_fields(error))
+
+    def write(self, content: Any) -> None:
+        if self.output is not None:
+            _announce(svm.save(content, self.output, overwrite=self.force))
+
+
+def draw(subject: Any, path: Path | None, **options: Any) -> None:
+    if path is not None:
+        path.expanduser().parent.mkdir(parents=True, exist_ok=True)
+        _announce(svm.save_plot(subject, path.expanduser(), **options))
+
+
+def _announce(path: Path) -> None:
+    print(f"Wrote {path}", file=sys.stderr)

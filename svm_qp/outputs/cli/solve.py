@@ -1,0 +1,131 @@
+"""`svm-qp solve`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import svm_qp as svm
+from svm_qp.data.conventions import Convention, as_convention
+from svm_qp.data.document import Block, Table
+from svm_qp.data.errors import InputError, NoSolutionError, NotSeparableError
+from svm_qp.data.files.labelled import LabelledData
+from svm_qp.data.numbers import show
+from svm_qp.data.points import Points, as_points
+from svm_qp.outputs.cli.as_json import pick, solution_fields
+from svm_qp.outputs.cli.options import OUTPUT, PROBLEM, Data, Model, Price, Reading
+from svm_qp.outputs.cli.reporting import Report, draw
+
+
+def solve(
+    data: Data,
+    /,
+    *,
+    price: Price = Price(),
+    model: Model = Model(),
+    multiclass: Annotated[Literal["ovo", "ova"] | None, Parameter(group=PROBLEM)] = None,
+    formulation: Annotated[str | None, Parameter(group=PROBLEM)] = None,
+    solver: Annotated[str | None, Parameter(group=PROBLEM)] = None,
+    reading: Reading = Reading(),
+    report: Report = Report(),
+    plot: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+    convention: Annotated[str | None, Parameter(group=OUTPUT)] = None,
+    exact: Annotated[bool, Parameter(group=OUTPUT)] = False,
+    predict: Annotated[list[str] | None, Parameter(group=OUTPUT)] = None,
+) -> int:
+    """Fit a support vector machine and print the certified answer.
+
+    Args:
+        multiclass: One-versus-one, the default for more than two classes, or one-versus-all.
+        formulation: The chapter's problem that makes the first guess, such as soft-margin-dual.
+        solver: CLARABEL, OSQP, ECOS or native. The answer is the same with each.
+        plot: Also draw the fit: .png, .svg or .pdf.
+        convention: The notation of the answer and of the worked solution that --output writes.
+            Any of w-b, w-t, no-half, full and sigma, as in w-b,full.
+        exact: With --json, work out the fractions for large data too.
+        predict: Classify a new point, as in 2,6. May be repeated.
+    """
+    report.check_targets(data, plot)
+    notation = as_convention(convention)
+    table = reading.load(data, model)
+    new = _new_points(predict, table) if predict else None
+    options = asdict(price) | model.keywords(table) | {"formulation": formulation, "solver": solver}
+    try:
+        if multiclass is None and len(table.classes) == 2:
+            fit = svm.solve(table.points, table.y, **options)
+            _report_machine(fit, table, new, report, notation, exact)
+            draw(fit, plot, convention=notation)
+        else:
+            if convention is not None:
+                raise InputError(
+                    "--convention is for one machine. Pick two classes with --classes."
+                )
+            fits = svm.solve_multiclass(
+                table.points, table.y, multiclass=multiclass or "ovo", **options
+            )
+            _report_machines(fits, table, new, report, exact)
+            draw(fits, plot)
+    except NoSolutionError as error:
+        report.show_failure(table, error)
+        # Why there is no answer is worth a page and a picture too.
+        if report.output and hasattr(error, "problem"):
+            report.write(svm.worked_solution(error, convention=notation))
+        if isinstance(error, NotSeparableError):
+            draw(error, plot)
+        raise
+    return 0
+
+
+def _new_points(typed: list[str], table: LabelledData) -> Points:
+    rows, width = [point.strip("()[] ").split(",") for point in typed], table.points.shape[1]
+    for point, row in zip(typed, rows, strict=True):
+        if len(row) != width:
+            raise InputError(f"--predict {point} needs {width} numbers, one for each feature.")
+    points = as_points(rows, "--predict")
+    return table.scaler(points) if table.scaler else points
+
+
+def _report_machine(
+    fit: "svm.Solution",
+    table: LabelledData,
+    new: Points | None,
+    report: Report,
+    notation: Convention,
+    exact: bool,
+) -> None:
+    blocks: list[Block] = svm.summarize(fit, notation)
+    extra = {}
+    if new is not None:
+        values, labels = fit.decision_function(new), fit.predict(new)
+        extra = {"decision_function": values, "predictions": labels}
+        rows = [[str(i + 1), show(values[i]), str(labels[i])] for i in range(len(new))]
+        blocks.append(Table(["new point", "f(x)", "prediction"], rows))
+    report.show(table, blocks, lambda: solution_fields(fit, exact) | extra)
+    if report.output:
+        report.write(svm.worked_solution(fit, convention=notation))
+
+
+def _report_machines(
+    fits: "svm.MulticlassSolution",
+    table: LabelledData,
+    new: Points | None,
+    report: Report,
+    exact: bool,
+) -> None:
+    votes = None if new is None else fits.votes(new)
+    blocks = [*fits.describe(), *(votes.describe() if votes else [])]
+
+    def fields() -> dict[str, Any]:
+        machines = [
+            solution_fields(fit, exact) | {"rows": rows}
+            for fit, rows in zip(fits.solutions, fits.rows, strict=True)
+        ]
+        return {
+            **pick(fits, "multiclass", "classes", "rule", "support", "confusion"),
+            **(pick(votes, "votes", "strengths", "tied", "predictions") if votes else {}),
+            "solutions": machines,
+        }
+
+    report.show(table, blocks, fields)
+    report.write([*blocks, *table.describe()])

@@ -1,0 +1,75 @@
+"""`svm-qp tune`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import svm_qp as svm
+from svm_qp.data.errors import InputError
+from svm_qp.outputs.cli.as_json import pick
+from svm_qp.outputs.cli.options import (
+    OUTPUT,
+    PROBLEM,
+    Data,
+    Model,
+    Reading,
+    Several,
+    listed,
+    require_two_classes,
+)
+from svm_qp.outputs.cli.reporting import Report, draw
+
+Grid = Annotated[Several, Parameter(group=PROBLEM)]
+_FIELDS = (
+    *("best_cost", "best_budget", "best_gamma", "best_error", "parameter", "values", "gammas"),
+    *("errors", "standard_errors", "fold_errors", "standardized"),
+)
+
+
+def tune(
+    data: Data,
+    /,
+    *,
+    costs: Grid = None,
+    budgets: Grid = None,
+    gammas: Grid = None,
+    folds: Annotated[str, Parameter(group=PROBLEM)] = "5",
+    seed: Annotated[int, Parameter(group=PROBLEM)] = 0,
+    model: Model = Model(),
+    reading: Reading = Reading(),
+    report: Report = Report(),
+    plot: Annotated[Path | None, Parameter(group=OUTPUT)] = None,
+) -> int:
+    """Choose the cost or budget, and γ, by cross-validation.
+
+    Args:
+        costs: The grid, as in 0.1,1,10. By default the powers of ten from 0.001 to 100.
+        budgets: A grid of budgets instead.
+        gammas: A grid of γ. The kernel is then radial unless given.
+        folds: The number of stratified folds, 5 unless given, or the name of a column of folds.
+        seed: Shuffles the rows into folds. 0 unless given.
+        plot: Also draw the errors: .png, .svg or .pdf.
+    """
+    report.check_targets(data, plot)
+    if gammas is not None and (model.gamma or model.sigma):
+        raise InputError("Give a grid with --gammas, or one --gamma or --sigma, not both.")
+    column = None if re.fullmatch(r"-?\d{1,9}", folds) else folds
+    table = reading.load(data, model, scale=False, folds=column)
+    require_two_classes(table, "tune")
+    result = svm.cross_validate(
+        table.points,
+        table.y,
+        costs=listed(costs),
+        budgets=listed(budgets),
+        gammas=listed(gammas),
+        folds=int(folds) if column is None else table.folds,
+        seed=seed,
+        standardize=reading.wants_scaling(data),
+        **model.keywords(table),
+    )
+    report.show(table, result.describe(), lambda: pick(result, *_FIELDS))
+    report.write([*result.describe(), *table.describe()])
+    draw(result, plot)
+    return 0

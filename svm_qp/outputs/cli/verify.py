@@ -1,0 +1,58 @@
+"""`svm-qp verify`."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import svm_qp as svm
+from svm_qp.data.errors import NoSolutionError
+from svm_qp.outputs.cli import FAILURE
+from svm_qp.outputs.cli.as_json import error_fields, pick, solution_fields
+from svm_qp.outputs.cli.options import PROBLEM, Data, Model, Price, Reading, require_two_classes
+from svm_qp.outputs.cli.reporting import Report
+
+
+def verify(
+    data: Data,
+    /,
+    *,
+    price: Price = Price(),
+    model: Model = Model(),
+    tolerance: Annotated[str | None, Parameter(group=PROBLEM)] = None,
+    reading: Reading = Reading(),
+    report: Report = Report(),
+) -> int:
+    """Solve every formulation with every solver, and check the identities.
+
+    Args:
+        tolerance: The relative residual past which a solver counts as inaccurate.
+    """
+    report.check_targets(data)
+    table = reading.load(data, model)
+    require_two_classes(table, "verify")
+    options = (
+        asdict(price) | model.keywords(table) | ({"tolerance": tolerance} if tolerance else {})
+    )
+    try:
+        result = svm.verify(table.points, table.y, **options)
+    except NoSolutionError as error:
+        attempt, why = getattr(error, "verification", None), error_fields(error)
+        blocks = attempt.describe() if attempt is not None else []
+        report.show(table, blocks, lambda: _fields(attempt) | why)
+        if blocks:
+            report.write([*blocks, *table.describe()])
+        raise
+    report.show(table, result.describe(), lambda: _fields(result))
+    report.write([*result.describe(), *table.describe()])
+    return 0 if result.passed else FAILURE
+
+
+def _fields(result: Any) -> dict[str, Any]:
+    if result is None:
+        return {"passed": False}
+    return {
+        **pick(result, "passed", "outcomes", "tolerance", "left_out", "checks"),
+        "runs": [pick(run, "formulation", "solver", "status") for run in result.runs],
+        "solution": result.solution and solution_fields(result.solution),
+    }
