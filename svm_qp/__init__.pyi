@@ -64,3 +64,5 @@ from .studies.kkt_check import check_kkt as check_kkt
 from .studies.what_if.essential import essential_points as essential_points
 from .studies.what_if.outcome import WhatIf as WhatIf
 from .studies.what_if.outcome import what_if as what_if
+from .solving.literal.formulate import Formulation as Formulation
+from .solving.literal.formulate import formulate as formulate

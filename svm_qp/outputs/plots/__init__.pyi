@@ -1,7 +1,12 @@
+from .coefficients import plot_boosting as plot_boosting
+from .coefficients import plot_lasso_path as plot_lasso_path
 from .data import plot_data as plot_data
 from .data import plot_overlap as plot_overlap
 from .error_rates import plot_cross_validation as plot_cross_validation
 from .error_rates import plot_roc as plot_roc
+from .losses import plot_loss_fit as plot_loss_fit
+from .losses import plot_losses as plot_losses
 from .multiclass import plot_multiclass as plot_multiclass
 from .path import plot_path as plot_path
 from .solution import plot_solution as plot_solution
+from .what_if import plot_what_if as plot_what_if

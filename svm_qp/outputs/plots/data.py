@@ -72,10 +72,9 @@ def plot_overlap(error: NotSeparableError, ax: Axes | None = None, **options: An
         mirrored = spots * data.y[:, None]
         _draw_hull(ax, mirrored, Look(GREY, "o", "--"), "hull of the points yᵢxᵢ")
         _draw_star(ax, np.zeros(2), "the origin")
-        window = window_around(np.vstack([spots, mirrored]))
-        options.setdefault("limits", np.column_stack([window.low, window.high]))
+        options.setdefault("limits", window_around(np.vstack([spots, mirrored])).limits)
         title = "Not separable by a hyperplane through the origin"
-    return plot_data(data, ax, **{"title": title} | options)
+    return plot_data(data, ax, title=options.pop("title", title), **options)
 
 
 def _draw_hulls(ax: Axes, data: Dataset, spots: Floats) -> list[Floats]:

@@ -25,6 +25,10 @@ _DRAWN_BY = {
     "Path": "plot_path",
     "CrossValidation": "plot_cross_validation",
     "HeartStudy": "plot_roc",
+    "WhatIf": "plot_what_if",
+    "LassoPath": "plot_lasso_path",
+    "Boosting": "plot_boosting",
+    "LossFit": "plot_loss_fit",
 }
 
 # Without dates and version numbers, the same plot is the same file.
@@ -57,7 +61,8 @@ def save_plot(
     kind = path.suffix[1:].lower()
     if kind not in _METADATA:
         raise InputError(f"A plot cannot be saved as {path.name!r}. End it in .png, .svg or .pdf.")
-    figure = Figure(FIGURE_SIZE, dpi=dpi, layout="none")
+    figure = Figure(FIGURE_SIZE, dpi=dpi)
+    figure.set_layout_engine("none")
     renderer = FigureCanvasAgg(figure).get_renderer()
     ax = plot(subject, figure.add_axes((0.1, 0.1, 0.62, 0.8)), **options)
     # Measuring here spares the whole extra drawing that bbox_inches="tight" would make.

@@ -7,7 +7,14 @@ from matplotlib.axes import Axes
 
 from svm_qp.data.numbers import show
 from svm_qp.outputs.plots import marks
-from svm_qp.outputs.plots.style import FAINT, annotate_axes, axes_or_new, look, require_choice
+from svm_qp.outputs.plots.style import (
+    FAINT,
+    annotate_axes,
+    axes_or_new,
+    log_axis,
+    look,
+    require_choice,
+)
 from svm_qp.studies.heart import HeartStudy
 from svm_qp.studies.tuning import CrossValidation
 
@@ -30,7 +37,7 @@ def plot_cross_validation(
     best = np.array([[values[result.best[1]], result.best_error]])
     marks.ring(ax, best, "o", 13, f"least: {result.best_error:.3f}")
     if result.parameter == "cost":
-        ax.set_xscale("log")
+        log_axis(ax)
     axis_names = (result.parameter, f"{len(result.folds)}-fold error ± standard error")
     return annotate_axes(ax, axis_names, title, legend)
 

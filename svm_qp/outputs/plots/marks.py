@@ -76,10 +76,11 @@ def draw_two_classes(ax: Axes, data: Dataset, spots: Floats, rows: Indices) -> N
         draw_class(ax, mine, style, f"class {name}", marker_size(len(rows)))
 
 
-def ring(ax: Axes, spots: Floats, marker: Any, size: float, label: str, **style: Any) -> None:
+def ring(
+    ax: Axes, spots: Floats, marker: Any, size: float, label: str, zorder: float = 2.8
+) -> None:
     """An open marker around each spot."""
     if len(spots):
-        defaults = {"markeredgecolor": INK, "markeredgewidth": size / 14, "zorder": 2.8}
         ax.plot(
             *spots.T,
             linestyle="none",
@@ -87,7 +88,9 @@ def ring(ax: Axes, spots: Floats, marker: Any, size: float, label: str, **style:
             markersize=size,
             markerfacecolor="none",
             label=label,
-            **defaults | style,
+            markeredgecolor=INK,
+            markeredgewidth=min(size / 14, 1.1),
+            zorder=zorder,
         )
 
 

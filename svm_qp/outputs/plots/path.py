@@ -14,15 +14,17 @@ from svm_qp.outputs.plots.style import (
     MINUS,
     PLUS,
     SMALL,
+    add_legend,
     annotate_axes,
     axes_or_new,
     draw_lines,
+    log_axis,
     look,
     require_choice,
 )
 from svm_qp.solving.path import Path
 
-_MOST_NAMED, _MOST_CURVES, _MOST_MARKED = 8, 300, 60
+_MOST_NAMED, _MOST_CURVES, _MOST_MARKED = 8, 300, 20
 _THICK: dict[str, Any] = {"color": INK, "linewidth": 2.4}
 
 
@@ -34,13 +36,18 @@ def plot_path(
     title: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Against the cost: "alpha", "margin", "budget", or "both" α and, on the right, M."""
+    """Against the cost: "alpha", "margin", "budget", or "both" α and, on the right, M.
+
+    Where α is not unique, the curves follow one optimal α.
+    """
     require_choice("quantity", quantity, ("both", "alpha", "margin", "budget"))
     ax, (costs, alphas, margins, budgets) = axes_or_new(ax), _sample(path)
-    ax.set(xscale="log", xlim=costs[[0, -1]])
+    ax.set_xlim(costs[0], costs[-1])
+    log_axis(ax)
     if quantity in ("both", "alpha"):
-        _draw_alphas(ax, path, costs, alphas)
+        name = _draw_alphas(ax, path, costs, alphas)
     else:
+        name = "margin M" if quantity == "margin" else "budget Σξ"
         ax.plot(costs, margins if quantity == "margin" else budgets, **_THICK)
         ax.set_ylim(bottom=0)
     if quantity == "both":
@@ -53,12 +60,10 @@ def plot_path(
     if 0 < len(path.breakpoints) <= _MOST_MARKED:
         where, upright = np.array(path.breakpoints, dtype=float), ax.get_xaxis_transform()
         ax.vlines(where, 0, 1, FAINT, transform=upright, zorder=0.5, label="breakpoints")
-    name = {"margin": "margin M", "budget": "budget Σξ"}.get(quantity, "α")
     notes = ["β = 0 at every cost, so there is no margin."] * bool(np.isinf(margins).all())
-    annotate_axes(ax, ("cost", name), title, legend, notes)
-    if quantity == "both" and (box := ax.get_legend()):
-        box.set_bbox_to_anchor((1.17, 1))
-    return ax
+    if legend:
+        add_legend(ax, left=1.17 if quantity == "both" else 1.02)
+    return annotate_axes(ax, ("cost", name), title, False, notes)
 
 
 def _sample(path: Path) -> tuple[Floats, Floats, Floats, Floats]:
@@ -66,7 +71,7 @@ def _sample(path: Path) -> tuple[Floats, Floats, Floats, Floats]:
     turns = [float(cost) for cost in path.breakpoints] or [min(1, path.max_cost)]
     low, high = turns[0] / 3, min(turns[-1] * 3, path.max_cost)
     first, last = (path.at(cost=float(f"{cost:.15g}")) for cost in (low, high))
-    inner = (low < path.costs) & (path.costs < high)
+    inner = np.isin(path.costs, turns) & (path.costs < high) & bool(path.breakpoints)
     knots = np.array([low, *path.costs[inner], high])
     alphas = np.vstack([first.alpha, path.alphas[inner], last.alpha])
     squared_norms = np.array([first.margin, *path.margins[inner], last.margin]) ** -2.0
@@ -83,24 +88,25 @@ def _stride(path: Path) -> int:
     return -(-path.problem.data.n // _MOST_CURVES)
 
 
-def _draw_alphas(ax: Axes, path: Path, costs: Floats, alphas: Floats) -> None:
-    """Few curves are named by their points, and many by their class."""
+def _draw_alphas(ax: Axes, path: Path, costs: Floats, alphas: Floats) -> str:
+    """Draw few curves by point, and many by class as shares of the cost. Returns the axis name."""
     sharing: dict[bytes, list[int]] = {}
-    for i in np.flatnonzero(alphas.any(axis=1)):
-        sharing.setdefault(np.round(alphas[i] / alphas.max(), 9).tobytes(), []).append(int(i))
-    stride = _stride(path)
-    if len(sharing) <= _MOST_NAMED and len(alphas) <= 2 * _MOST_NAMED:
-        for number, points in enumerate(sharing.values()):
-            label = ", ".join(f"α{subscript(i + 1)}" for i in points)
-            ax.plot(costs, alphas[points[0]], **look(number).line, label=label)
-    else:
+    shares, stride = alphas / costs, _stride(path)
+    for i in np.flatnonzero(shares.any(axis=1)):
+        sharing.setdefault(np.round(shares[i], 9).tobytes(), []).append(int(i))
+    if len(sharing) > _MOST_NAMED or len(alphas) > 2 * _MOST_NAMED:
         for sign, style, name in ((1, PLUS, "+1"), (-1, MINUS, "−1")):
-            mine = alphas[path.problem.data.y[::stride] == sign]
-            curves = [np.column_stack([costs, alpha]) for alpha in mine]
-            label = f"α in class {name}" + f",\none point in {stride}" * (stride > 1)
-            draw_lines(ax, curves, **style.line | {"linewidth": 0.7}, label=label)
+            mine = shares[path.problem.data.y[::stride] == sign]
+            curves = [np.column_stack([costs, share]) for share in mine]
+            label = f"points of class {name}" + f",\none in {stride}" * (stride > 1)
+            draw_lines(ax, curves, **style.line | {"linewidth": 0.8}, label=label)
+        return "α / cost"
+    for number, points in enumerate(sharing.values()):
+        label = ", ".join(f"α{subscript(i + 1)}" for i in points)
+        ax.plot(costs, alphas[points[0]], **look(number).line, label=label)
     # Past the last breakpoint a violator's α grows without end, and would flatten the others.
     top = 1.3 * alphas[:, costs <= float(max(path.breakpoints, default=np.inf))].max()
     if path.problem.weights is None:
         ax.plot(costs, costs, color=GREY, linewidth=0.7, zorder=1, label="the cap α = cost")
     ax.set_ylim(-0.02 * top, top)
+    return "α"

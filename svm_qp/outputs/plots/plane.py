@@ -73,7 +73,7 @@ def edge_on_plane(fit: Solution) -> Plane:
     X, normal = fit.data.X, fit.beta * fit.margin
     centre = X.mean(axis=0)
     # The small extra row gives a direction across β even where the data have none.
-    spare = np.eye(1, len(normal), np.abs(normal).argmin()) * 1e-6 * np.ptp(X @ normal)
+    spare = np.eye(1, len(normal), int(np.abs(normal).argmin())) * 1e-6 * np.ptp(X @ normal)
     across = np.vstack([X[:: 1 + len(X) // 500] - centre, spare])
     across -= np.outer(across @ normal, normal)
     widest = np.linalg.svd(across, full_matrices=False)[2][0]
@@ -122,6 +122,11 @@ class Window:
     @property
     def size(self) -> Floats:
         return self.high - self.low
+
+    @property
+    def limits(self) -> Floats:
+        """((left, right), (bottom, top))."""
+        return np.column_stack([self.low, self.high])
 
     def grid(self, side: int) -> Floats:
         """side × side spots that cover the window, indexed by row, column and coordinate."""

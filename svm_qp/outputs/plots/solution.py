@@ -147,7 +147,9 @@ def _slack_arrows(
             "Slack arrows are distances, so they need the linear kernel, β ≠ 0, and at most two "
             "features or edge_on=True."
         )
-    if not possible or not (len(violators) <= _MOST_ARROWS if wanted is None else wanted):
+    if wanted is None:
+        wanted = possible and len(violators) <= _MOST_ARROWS
+    if fit.beta is None or not wanted:
         return spots[:0], spots[:0]
     lengths = fit.data.y[violators] * fit.slack[violators] / fit.squared_norm
     return spots[violators], spots[violators] + np.outer(lengths, plane.basis @ fit.beta)
@@ -189,7 +191,7 @@ def _draw_levels(
         label = f"boundaries of every\noptimal {_PLAIN[words.beta0_tex]}"
         fill_rings(ax, band, fill=False, hatch="....", edgecolor=GREY, zorder=0.6, label=label)
     if contours:
-        levels = np.linspace(*np.quantile(surface.values, [0, 1]), 14)[1:-1]
+        levels = np.linspace(surface.values.min(), surface.values.max(), 14)[1:-1]
         faint = surface.lines(*levels)
         draw_lines(ax, faint, color=GREY, linewidth=0.4, zorder=1, label="other values of f")
     return [*boundary, *edges]

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import LogLocator, NullLocator
 
 from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Floats
@@ -48,7 +49,7 @@ class Look:
 
 
 def look(number: int) -> Look:
-    """The lists have coprime lengths, so neither a class nor a curve repeats before the 40th."""
+    """The lists have coprime lengths, so no look repeats before the 40th."""
     return Look(*(options[number % len(options)] for options in (_COLOURS, _MARKERS, _DASHES)))
 
 
@@ -82,28 +83,42 @@ def annotate_axes(
     legend: bool = True,
     notes: Sequence[str] = (),
 ) -> Axes:
-    """Name the axes, with any notes beneath, and put the legend where it can hide nothing."""
+    """Name the axes, with any notes beneath. Users' words are never read as mathematics."""
     ax.set_xlabel("\n".join([names[0], *notes]), fontsize=SMALL, parse_math=False)
     ax.set_ylabel(names[1], fontsize=SMALL, parse_math=False)
     if title:
         ax.set_title(title, fontsize=SMALL + 1.5, parse_math=False, y=1)
-    handles, labels = ax.get_legend_handles_labels()
-    if legend and handles:
-        entries = dict(zip(labels, handles, strict=True))
+    if legend:
+        add_legend(ax)
+    return ax
+
+
+def add_legend(ax: Axes, left: float = 1.02) -> None:
+    """Beside the axes, where it can hide nothing. Equal labels share an entry."""
+    entries = {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
+    if entries:
         box = ax.legend(
             entries.values(),
             entries,
             loc="upper left",
-            bbox_to_anchor=(1.02, 1),
+            bbox_to_anchor=(left, 1),
             borderaxespad=0,
             frameon=False,
             fontsize=SMALL,
-            labelspacing=0.7,
-            ncols=1 + len(entries) // 16,
+            labelspacing=0.9,
+            ncols=1 + len(entries) // 14,
         )
         for text in box.get_texts():
             text.set_parse_math(False)
-    return ax
+
+
+def log_axis(ax: Axes) -> None:
+    """A logarithmic horizontal axis, labelled in plain decimals. Call it once the curves are in."""
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=8))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_locator(NullLocator())
 
 
 def draw_lines(ax: Axes, lines: Sequence[Floats], **style: Any) -> None:

@@ -1,0 +1,86 @@
+"""Section 9.5: the loss functions, and classifiers that minimise them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svm_qp.outputs.plots import marks
+from svm_qp.outputs.plots.plane import Surface, feature_plane, window_around
+from svm_qp.outputs.plots.solution import BOUNDARY, MARGIN, draw_regions
+from svm_qp.outputs.plots.style import (
+    FAINT,
+    PLUS,
+    annotate_axes,
+    axes_or_new,
+    draw_lines,
+    look,
+    shorten,
+)
+from svm_qp.studies.losses.fit import LossFit
+from svm_qp.studies.losses.functions import loss_values
+
+
+def plot_losses(
+    losses: Sequence[str] = ("hinge", "logistic", "exponential", "squared"),
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """Each loss against the functional margin m = y·f(x)."""
+    margins = np.arange(-200, 151) / 50
+    curves = {loss: loss_values(loss, margins) for loss in np.atleast_1d(losses).tolist()}
+    ax = axes_or_new(ax)
+    for number, (loss, values) in enumerate(curves.items()):
+        ax.plot(margins, values, **look(number).line, label=loss)
+    ax.vlines([0, 1], -1, 6, FAINT, zorder=0.5)
+    ax.set(xlim=(-4, 3), ylim=(-0.15, 5.2))
+    return annotate_axes(ax, ("functional margin y·f(x)", "loss"), title, legend)
+
+
+def plot_loss_fit(
+    fit: LossFit,
+    ax: Axes | None = None,
+    *,
+    numbers: bool | None = None,
+    features: Sequence[int | str] | None = None,
+    at: Mapping[Any, Any] | None = None,
+    equal: bool | None = None,
+    limits: Any = None,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """The data and the boundary, with the options of `plot_solution`.
+
+    A regression has no boundary, so it shows the response against the fitted value.
+    """
+    if fit.problem.classes is None:
+        return _plot_regression(fit, axes_or_new(ax), title)
+    data = fit.problem.data
+    plane = feature_plane(data.points, data.y, features, at)
+    spots = plane.project(data.X)
+    window = window_around(spots, equal, limits)
+    corners = window.grid(2)
+    surface = Surface(corners, fit.decision_function(plane.lift(corners.reshape(-1, 2))))
+    ax, (rows, notes) = axes_or_new(ax), marks.rows_to_draw(data.y)
+    marks.draw_two_classes(ax, data, spots, rows)
+    draw_regions(ax, surface)
+    draw_lines(ax, surface.lines(0), **BOUNDARY, label="boundary f = 0")
+    draw_lines(ax, surface.lines(-1, 1), **MARGIN, label="f = ±1")
+    (marks.number_line if data.p == 1 else marks.frame)(ax, window, spots)
+    marks.number_points(ax, spots, window, numbers, surface.lines(-1, 0, 1))
+    notes += ["β = 0: f is constant, so there is no boundary."] * (not fit.beta.any())
+    notes += ["This is one of several minimisers."] * (not fit.unique)
+    names = [shorten(name) for name in plane.names]
+    return annotate_axes(ax, names, title, legend, notes + plane.notes(moved=bool(at)))
+
+
+def _plot_regression(fit: LossFit, ax: Axes, title: str | None) -> Axes:
+    response = fit.problem.response.floats[:, 0]
+    rows, notes = marks.rows_to_draw(np.zeros(len(response)))
+    spots = np.column_stack([fit.decision_function(fit.problem.points[rows]), response[rows]])
+    marks.draw_class(ax, spots, PLUS, "observations", marks.marker_size(len(rows)))
+    ax.axline((response.mean(),) * 2, slope=1, **MARGIN)
+    return annotate_axes(ax, ("fitted value f(x)", "response y"), title, False, notes)

@@ -1,0 +1,52 @@
+"""An edit to the data, and what it did to the classifier."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svm_qp.data.kernels import Linear
+from svm_qp.outputs.plots import marks
+from svm_qp.outputs.plots.data import plot_data
+from svm_qp.outputs.plots.plane import Window, feature_plane, surface_of, window_around
+from svm_qp.outputs.plots.solution import BOUNDARY, plot_solution
+from svm_qp.outputs.plots.style import GREY, add_legend, draw_lines
+from svm_qp.studies.what_if.outcome import WhatIf
+
+
+def plot_what_if(
+    result: WhatIf,
+    ax: Axes | None = None,
+    *,
+    numbers: bool | None = None,
+    features: Sequence[int | str] | None = None,
+    title: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """The fit after the edit, with the earlier boundary dotted. Points keep their numbers."""
+    edit, before = result.edit, result.before
+    data = edit.problem.data[edit.rows] if edit.leaves_both_classes else edit.problem.data
+    plane = feature_plane(data.points, data.y, features)
+    earlier, spots = plane.project(before.data.X), plane.project(edit.problem.data.X)
+    window = window_around(np.vstack([earlier, spots]))
+    limits = window.limits if data.p > 1 else (window.limits[0], (-3, 3))
+    options: dict[str, Any] = {"numbers": False, "features": features, "limits": limits}
+    options |= {"title": f"After the edit: {result.outcome}" if title is None else title}
+    if result.after is None:
+        plain = isinstance(before.kernel, Linear) and before.problem.intercept
+        hulls = plain and result.outcome == "inseparable"
+        ax = plot_data(data, ax, hulls=hulls, legend=False, **options)
+    else:
+        ax = plot_solution(result.after, ax, legend=False, **options)
+    window = Window(ax.viewLim.min, ax.viewLim.max, ax.get_aspect() == 1)
+    lines = surface_of(before, plane, window).lines(0) if result.changed else []
+    draw_lines(ax, lines, **BOUNDARY, linestyle=":", label="the earlier boundary")
+    moves = [np.array([earlier[row], spots[row]]) for row in edit.moved]
+    draw_lines(ax, moves, color=GREY, marker=".", label="moved")
+    marks.ring(ax, spots[list(edit.removed)], "x", 11, "removed", zorder=4)
+    marks.ring(ax, spots[list(edit.added)], "*", 24, "added")
+    marks.number_points(ax, spots, window, numbers, [*lines, *moves])
+    if legend:
+        add_legend(ax)
+    return ax

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import svm_qp as svm
+from svm_qp.data.result import Drawable
+from svm_qp.outputs.plots.entry import _DRAWN_BY
+from tests.known import BY_ID
+from tests.outputs.plots.drawn import draw, labels, patch, spots
+
+
+def test_every_drawable_result_has_a_plot():
+    public = [getattr(svm, name) for name in svm.__all__]
+    assert svm.Solution in public
+    assert {kind.__name__ for kind in Drawable.__subclasses__()} <= set(_DRAWN_BY)
+
+
+def test_the_path_of_two_points_is_the_one_worked_by_hand():
+    path = svm.path(*svm.datasets.two_points())  # α = min(cost, ½) and β = 2α
+    ax = draw(path)
+    cost, alpha = spots(ax, "α₁, α₂").T
+    assert cost.min() < 0.5 < cost.max()
+    assert_allclose(alpha, np.minimum(cost, 0.5))
+    assert_allclose(ax.figure.axes[1].lines[0].get_ydata(), 1 / (2 * alpha))
+    assert_allclose(draw(path, quantity="budget").lines[0].get_ydata(), 2 - 4 * alpha, atol=1e-12)
+
+
+@pytest.mark.parametrize("options", [{}, {"kernel": svm.Radial(1)}, {"max_cost": "1/3"}])
+def test_the_margin_between_breakpoints_agrees_with_a_fresh_solve(options):
+    X, y = svm.datasets.overlapping(20)
+    curve = draw(svm.path(X, y, **options), quantity="margin").lines[0].get_xydata()
+    for cost, margin in curve[::23]:
+        fit = svm.solve(X, y, cost=cost, kernel=options.get("kernel"), solver="native")
+        assert margin == pytest.approx(fit.margin, rel=1e-8)
+
+
+def test_the_known_tie_is_hatched_and_each_point_is_in_its_own_region():
+    case = BY_ID["derived-ovo-tie"]
+    ax = draw(svm.solve_multiclass(case["X"], case["y"]), limits=((-1, 4), (-1, 7)))
+    ties = patch(ax, "tied")
+    assert ties.contains_point(case["query"]) and not ties.contains_points(case["X"]).any()
+    inside = [region.get_path().contains_points(case["X"]) for region in ax.patches[:3]]
+    assert np.array(inside).T.tolist() == np.eye(3, dtype=bool)[case["y"]].tolist()
+
+
+def test_cross_validation_is_drawn_in_order_of_cost_with_the_least_ringed():
+    result = svm.cross_validate(*svm.datasets.rings(30), costs=[10, 0.01, 1], gammas=[0.01, 1])
+    ax = draw(result)
+    assert_allclose(spots(ax, "γ = 1").T, [[0.01, 1, 10], result.errors[1, [1, 2, 0]]])
+    assert_allclose(spots(ax, "least"), [[result.best_cost, result.errors.min()]])
+
+
+def test_a_loss_fit_draws_the_boundary_that_symmetry_demands():
+    ax = draw(svm.solve_loss([[0, 0], [2, 2]], [-1, 1], loss="logistic"))
+    assert_allclose(spots(ax, "boundary").sum(axis=1), 2)
+    ax = draw(svm.solve_loss([0, 1, 2], [1, 3, 5], loss="squared", penalty=None))
+    assert_allclose(spots(ax, "observations"), [[1, 1], [3, 3], [5, 5]])
+
+
+def test_coefficients_add_up_to_the_horizontal_axis():
+    X, y = svm.datasets.overlapping()
+    for result in (svm.lasso_path(X, y, lams=[8, 2, 1]), svm.boost(X, y, steps=20)):
+        ax = draw(result)
+        first, second = spots(ax, "β for x1"), spots(ax, "β for x2")
+        assert_allclose(abs(first[:, 1]) + abs(second[:, 1]), first[:, 0])
+        assert first[-1, 1] < 0 < second[-1, 1]  # the +1 cloud lies up and to the left
+    assert "the lasso's value" in labels(ax)
+
+
+def test_what_if_keeps_the_numbers_and_shows_both_boundaries():
+    fit = svm.solve([[0, 0], [2, 0], [6, 0]], [-1, 1, 1], solver="native")
+    ax = draw(svm.what_if(fit, remove=1))
+    assert_allclose(spots(ax, "the earlier boundary")[:, 0], 1)
+    assert_allclose(spots(ax, "boundary")[:, 0], 3)
+    assert spots(ax, "removed").tolist() == [[2, 0]]
+    assert {text.get_text(): text.xy for text in ax.texts}["3"] == (6, 0)
+    assert_allclose(spots(draw(svm.what_if(fit, add=([4, 0], -1))), "added"), [[4, 0]])
+    assert "in both hulls" in labels(draw(svm.what_if(fit, move={0: [3, 0]})))
+    assert "one class" in draw(svm.what_if(fit, remove=0)).get_title()
