@@ -48,6 +48,9 @@ class Arithmetic:
         """The number as a user gets it: a Fraction if it is exact, else a float."""
         return float(value)
 
+    def export_all(self, values: Array) -> Array:
+        return floats(values) if self.eps else _each(self.export, values)
+
     def exceeds(self, values: Any, noise: Any) -> Any:
         """values > noise, where the noise is always given in floats."""
         return values > noise
@@ -86,7 +89,7 @@ class Arithmetic:
         size[size == 0] = 1
         rest = rows / size
         if len(have):
-            rest = rest @ null_space(have / size, rcond=_RANK_CUT)
+            rest = rest @ null_space(np.linalg.qr(have / size, mode="r"), rcond=_RANK_CUT)
         if rest.size == 0:
             return np.arange(0)
         triangle, order = qr(rest.T, mode="r", pivoting=True, check_finite=False)
@@ -154,13 +157,17 @@ class Rationals(Arithmetic):
         return _unpack(matrix.solve(_pack(right)), right.shape)
 
     def extend_basis(self, rows: Array, have: Array) -> Indices:
-        echelon, rank = _pack(np.vstack([have, rows]).T).rref()
-        pivots, column = [], 0
-        for row in range(rank):
-            while echelon[row, column] == 0:
-                column += 1
-            pivots.append(column - len(have))
-        return np.array([pivot for pivot in pivots if pivot >= 0], dtype=np.intp)
+        pivots = _echelon(np.vstack([have, rows]).T)[1] - len(have)
+        return pivots[pivots >= 0]
+
+    def dependency(self, rows: Array) -> Array:
+        """Weights, all 0 only if the rows are independent, whose sum of the rows is 0."""
+        echelon, pivots = _echelon(rows.T)
+        weights = self.zeros(len(rows))
+        for spare in np.setdiff1d(np.arange(len(rows)), pivots)[:1].tolist():
+            weights[pivots] = [-echelon[row, spare] for row in range(len(pivots))]
+            weights[spare] = fmpq(1)
+        return weights
 
 
 @dataclass(frozen=True)
@@ -199,6 +206,23 @@ HIGH_PRECISION = HighPrecision()
 HIGHEST_PRECISION = HighPrecision(eps=2.0**-800)
 
 
+def cholesky(matrix: Floats, least_pivot: float = 0) -> Solver:
+    """Overwrites a positive definite matrix. `least_pivot` is relative to the greatest."""
+    from scipy.linalg.blas import dtrsv
+    from scipy.linalg.lapack import dpotrf, dpotrs
+
+    triangle, info = dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+    if info or triangle.diagonal().min() <= least_pivot * triangle.diagonal().max():
+        raise SingularError
+
+    def solve(right: Array) -> Array:
+        if right.ndim == 1:  # LAPACK's general routine is slow on a single column
+            return dtrsv(triangle, dtrsv(triangle, right, lower=True), lower=True, trans=1)
+        return dpotrs(triangle, right, lower=True)[0] if right.size else right
+
+    return solve
+
+
 def floats(values: Any) -> Floats:
     return np.asarray(values, dtype=float)
 
@@ -215,6 +239,17 @@ def _pack(values: Array) -> fmpq_mat:
 
 def _unpack(matrix: Any, shape: tuple[int, ...]) -> Array:
     return np.fromiter(matrix.entries(), dtype=object).reshape(shape)
+
+
+def _echelon(matrix: Array) -> tuple[fmpq_mat, Indices]:
+    """The reduced row echelon form, and the column of each row's leading 1."""
+    echelon, rank = _pack(matrix).rref()
+    pivots, column = [], 0
+    for row in range(rank):
+        while echelon[row, column] == 0:
+            column += 1
+        pivots.append(column)
+    return echelon, np.array(pivots, dtype=np.intp)
 
 
 def _midpoint(ball: arb) -> fmpq:

@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_qp.data.errors import InputError
 from svm_qp.data.labels import encode_labels, find_label, label_array, list_labels
-from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.points import Points, as_points
 
 
@@ -37,6 +37,11 @@ class Dataset:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.points.names or tuple(f"x{j}" for j in range(1, self.p + 1))
+
+    @property
+    def codes(self) -> Indices:
+        """Each row's position in `classes`."""
+        return (self.y > 0).astype(np.intp)
 
     @property
     def labels(self) -> Array:

@@ -40,6 +40,7 @@ class NotSeparableError(NoSolutionError):
 
     point: Any
     weights: Any
+    problem: Any
 
 
 class BudgetError(NoSolutionError):

@@ -1,5 +1,7 @@
 """Kernels K(x, z), each able to fill a matrix in any arithmetic that can hold it."""
 
+import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -8,12 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.data import limits
+from svm_qp.data import limits, monomials
 from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
 from svm_qp.data.errors import InputError, KernelError
+from svm_qp.data.monomials import Monomial
 from svm_qp.data.numbers import Array, Floats, Number, show, to_fraction, to_positive
 from svm_qp.data.points import Points, as_points, row_blocks
 from svm_qp.data.semidefinite import require_semidefinite
+
+_MOST_FEATURES = 150
+Filler = Callable[[Any, Any], Array]
 
 
 class Kernel:
@@ -23,17 +29,22 @@ class Kernel:
         """K(xᵢ, zⱼ) for rows that are already in the given arithmetic."""
         raise NotImplementedError
 
-    def against(self, Z: Array, numbers: Arithmetic = FLOATS) -> Callable[[Array], Array]:
-        """X ↦ K(X, Z), with any work on Z done once."""
-        return lambda X: self.matrix(X, Z, numbers)
+    def between(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Filler:
+        """(rows, columns) ↦ that part of K(X, Z), with the work on each point done once."""
+        return lambda rows, columns: self.matrix(X[rows], Z[columns], numbers)
 
     def combine(self, X: Array, Z: Array, weights: Array, numbers: Arithmetic = FLOATS) -> Array:
         """Σⱼ weightⱼ·K(xᵢ, zⱼ) for each row of X, in blocks that fit the processor's cache."""
-        if len(Z) == 0:
-            return numbers.zeros(len(X))
-        fill = self.against(Z, numbers)
-        parts = row_blocks(len(X), len(Z), "Evaluating the kernel")
-        return np.concatenate([numbers.dot(fill(X[part]), weights) for part in parts])
+        total = numbers.zeros(len(X))
+        if len(Z):
+            fill = self.between(X, Z, numbers)
+            for part in row_blocks(len(X), len(Z) // (1 + X.shape[1] // 32), "Evaluating f"):
+                total[part] = numbers.dot(fill(part, slice(None)), weights)
+        return total
+
+    def features(self, X: Array, numbers: Arithmetic) -> tuple[Array, Array] | None:
+        """(Φ, c) with K(xᵢ, xⱼ) = Σₖ cₖΦᵢₖΦⱼₖ, where that is far smaller than the Gram matrix."""
+        return None
 
     def sizes(self, X: Floats) -> Floats:
         """Numbers sᵢ such that rounding moves K(xᵢ, xⱼ) by about eps·sᵢ·sⱼ."""
@@ -56,7 +67,7 @@ class Kernel:
             raise InputError(f"The {self} gives no fractions. Leave out exact=True.")
         limits.EXACT_CELLS.check(len(points) ** 2)
         rows = RATIONALS.array(points)
-        return np.frompyfunc(RATIONALS.export, 1, 1)(self.matrix(rows, rows, RATIONALS))
+        return RATIONALS.export_all(self.matrix(rows, rows, RATIONALS))
 
     def __call__(self, X: Any, Z: Any) -> Any:
         if np.ndim(X) < 2 and np.ndim(Z) < 2:
@@ -74,6 +85,10 @@ class Linear(Kernel):
 
     def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
         return numbers.dot(X, Z.T)
+
+    def features(self, X: Array, numbers: Arithmetic) -> tuple[Array, Array] | None:
+        n, p = X.shape
+        return (X, numbers.array(np.ones(p, dtype=int))) if 2 * p <= n or p <= 3 else None
 
     def sizes(self, X: Floats) -> Floats:
         return np.sqrt(_squared_norms(X))
@@ -110,10 +125,36 @@ class Polynomial(Kernel):
         base += numbers.number(self.coef0)
         if not numbers.is_float:
             return base**self.degree
-        power = base.copy()
-        for _ in range(self.degree - 1):  # NumPy's ** is many times slower on a negative base
+        power = base * base if self.degree > 1 else base
+        for _ in range(self.degree - 2):  # NumPy's ** is many times slower on a negative base
             power *= base
         return power
+
+    def terms(self, p: int) -> tuple[tuple[Monomial, ...], tuple[Fraction, ...]]:
+        """The monomials of the multinomial expansion in p coordinates, and their weights.
+
+        With powers k₁, …, kₚ that sum to k, the weight is d!/((d − k)!·k₁!⋯kₚ!)·coef0ᵈ⁻ᵏγᵏ.
+        """
+        d = self.degree
+        terms = monomials.all_monomials(p, range(0 if self.coef0 else d, d + 1))
+        by_degree = [math.perm(d, k) * self.coef0 ** (d - k) * self.gamma**k for k in range(d + 1)]
+        repeats = (math.prod(map(math.factorial, Counter(term).values())) for term in terms)
+        return terms, tuple(by_degree[len(t)] / r for t, r in zip(terms, repeats, strict=True))
+
+    def features(self, X: Array, numbers: Arithmetic) -> tuple[Array, Array] | None:
+        n, p = X.shape
+        if math.comb(p + self.degree, p) > min(_MOST_FEATURES, n // 2):
+            return None
+        terms, weights = self.terms(p)
+        return monomials.evaluate(terms, X), numbers.array(weights)
+
+    def combine(self, X: Array, Z: Array, weights: Array, numbers: Arithmetic = FLOATS) -> Array:
+        expansion = self.features(Z, numbers) if len(Z) else None
+        if expansion is None:
+            return super().combine(X, Z, weights, numbers)
+        normal, terms = numbers.dot(weights, expansion[0]) * expansion[1], self.terms(X.shape[1])[0]
+        parts = row_blocks(len(X), len(terms), "Evaluating f")
+        return np.concatenate([numbers.dot(monomials.evaluate(terms, X[k]), normal) for k in parts])
 
     def sizes(self, X: Floats) -> Floats:
         base = float(self.coef0) + float(self.gamma) * _squared_norms(X)
@@ -153,23 +194,20 @@ class Radial(Kernel):
             raise InputError("Give gamma or sigma, not both: γ = 1/(2σ²).")
 
     def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
-        return self.against(Z, numbers)(X)
+        return self.between(X, Z, numbers)(slice(None), slice(None))
 
-    def against(self, Z: Array, numbers: Arithmetic = FLOATS) -> Callable[[Array], Array]:
-        gamma = numbers.number(self.gamma)
-        centre = Z.mean(axis=0) if numbers.is_float else 0
-        # −γ‖x − z‖² = (x, ‖x‖², 1)·(2γz, −γ, −γ‖z‖²) is one matrix product.
-        norms = _squared_norms(Z - centre)
-        lifted = np.vstack([(Z - centre).T * (2 * gamma), np.full(len(Z), -gamma), norms * -gamma])
-
-        def fill(X: Array) -> Array:
-            own = _squared_norms(X - centre)
-            if numbers.is_float and gamma * max(own.max(), norms.max()) > _SAFE_EXPANSION:
-                return self._from_differences(X, Z)
-            ones = np.ones(len(X), dtype=int)
-            return numbers.exp(numbers.dot(np.column_stack([X - centre, own, ones]), lifted))
-
-        return fill
+    def between(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Filler:
+        """−γ‖x − z‖² = (x, ‖x‖², 1)·(2γz, −γ, −γ‖z‖²), so one product fills a block."""
+        gamma, centre = numbers.number(self.gamma), Z.mean(axis=0) if numbers.is_float else 0
+        left, right = (np.empty((len(rows), X.shape[1] + 2), X.dtype) for rows in (X, Z))
+        left[:, :-2], right[:, :-2] = X - centre, Z - centre
+        left[:, -2], left[:, -1] = _squared_norms(left[:, :-2]), 1
+        right[:, -1], right[:, -2] = _squared_norms(right[:, :-2]) * -gamma, -gamma
+        right[:, :-2] *= 2 * gamma
+        if numbers.is_float and max(gamma * left[:, -2].max(), -right[:, -1].min()) > _SAFE_SPREAD:
+            return lambda rows, columns: self._from_differences(X[rows], Z[columns])
+        across = right.T.copy()
+        return lambda rows, columns: numbers.exp(numbers.dot(left[rows], across[:, columns]))
 
     def _from_differences(self, X: Floats, Z: Floats) -> Floats:
         from scipy.spatial.distance import cdist
@@ -183,7 +221,7 @@ class Radial(Kernel):
     def sizes(self, X: Floats) -> Floats:
         spread = float(self.gamma) * _squared_norms(X - X.mean(axis=0))
         offset = np.sqrt(float(self.gamma) * _squared_norms(X))
-        return np.sqrt(1 + np.minimum(spread, _SAFE_EXPANSION) + offset)
+        return np.sqrt(1 + np.minimum(spread, _SAFE_SPREAD) + offset)
 
     def is_rational(self, points: Points) -> bool:
         return False
@@ -196,7 +234,7 @@ class Radial(Kernel):
 
 
 # Expanding ‖x − z‖² cancels digits in proportion to γ‖x‖².
-_SAFE_EXPANSION = 100
+_SAFE_SPREAD = 100
 
 
 @dataclass(frozen=True)
@@ -211,7 +249,7 @@ class Custom(Kernel):
 
     def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
         if not numbers.is_float:
-            export = np.frompyfunc(RATIONALS.export, 1, 1)
+            export = RATIONALS.export_all
             return numbers.array(self._values(export(X), export(Z)))
         try:
             values = self._values(X, Z).astype(float)

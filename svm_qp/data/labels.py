@@ -83,8 +83,9 @@ def _refuse_missing(missing: Array) -> None:
 
 
 def _sort_key(label: Any) -> tuple[bool, Any, str]:
-    """Numbers, even as text, sort by value: "-1" comes before "+1", and "9" before "10"."""
+    """Numbers, even as text, sort by value: "-1" before "+1", "-" before "+", "9" before "10"."""
     try:
-        return False, to_fraction(label), str(label)
+        sign = isinstance(label, str) and label in ("+", "-", "−")
+        return False, to_fraction(f"{label}1" if sign else label), str(label)
     except InputError:
         return True, str(label), ""

@@ -39,6 +39,9 @@ EXPONENT = Limit(100, "as the size of a number's exponent", "Rescale the data, o
 EXACT_CELLS = Limit(
     2_000_000, "numbers in exact arithmetic", "Use the decimal fields, or fewer rows."
 )
+EXACT_WORK = Limit(
+    50_000_000, "multiplications in exact arithmetic", "Use the decimal fields, or fewer rows."
+)
 EXACT_UNKNOWNS = Limit(
     400, "unknowns in an exact linear system", "Use the decimal fields, or fewer rows."
 )
@@ -69,9 +72,7 @@ LITERAL_CELLS = Limit(
 ANSWER_LENGTH = Limit(100_000, "characters in an answer", "Give a long vector as a Python list.")
 STUDENTS = Limit(5_000, "students in a class", "Split the class list, and keep the same seed.")
 PROBLEMS = Limit(50, "problems in an assignment", "Split it into several assignments.")
-PROBLEM_CELLS = Limit(
-    400, "numbers in a homework problem's data", "Use fewer points: students solve it by hand."
-)
+PLAN_BYTES = Limit(1_000_000, "bytes in an assignment's TOML file", "Check that it is the right file.")
 EXPLORER_POINTS = Limit(500, "points in the explorer", "Use fewer points, or svm.solve and a plot.")
 TEXT_CELLS = Limit(
     10_000_000,

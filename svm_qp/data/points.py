@@ -154,5 +154,7 @@ def _suspects(floats: Floats) -> list[tuple[int, int]]:
 
 def row_blocks(rows: int, columns: int, description: str) -> Iterator[slice]:
     """Slices that cut a matrix into blocks small enough to stay in the processor's cache."""
-    step = max(16, 2**16 // columns)
+    step = max(8, 2**16 // max(columns, 1))
+    if rows <= step:
+        return iter([slice(0, rows)] * (rows > 0))
     return (slice(start, start + step) for start in track(range(0, rows, step), description))

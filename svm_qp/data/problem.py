@@ -13,7 +13,7 @@ from svm_qp.data.dataset import Dataset, as_dataset
 from svm_qp.data.errors import InputError
 from svm_qp.data.kernels import Kernel, as_kernel
 from svm_qp.data.labels import find_label
-from svm_qp.data.numbers import Number, to_fraction, to_positive
+from svm_qp.data.numbers import Indices, Number, to_fraction, to_positive
 from svm_qp.data.points import Points, as_points
 
 _TWO_MEANINGS = (
@@ -45,7 +45,7 @@ class SvmProblem:
 
     @property
     def weight_column(self) -> Points:
-        return Points(np.ones((self.data.n, 1))) if self.weights is None else self.weights
+        return Points(np.ones((self.len(codes), 1))) if self.weights is None else self.weights
 
     def with_cost(self, cost: Fraction | None) -> "SvmProblem":
         return replace(self, cost=cost, budget=None)
@@ -89,7 +89,7 @@ def pose(
         None if cost is None else to_positive(cost, "The cost"),
         None if budget is None else to_fraction(budget, "The budget"),
         bool(intercept),
-        None if weights is None else as_weights(weights, data),
+        None if weights is None else as_weights(weights, data.classes, data.codes),
         bool(squared_slack),
     )
 
@@ -109,28 +109,29 @@ def refuse_unknown(options: Mapping[str, Any]) -> None:
         raise InputError(f"There is no option {name!r}.{hint}")
 
 
-def as_weights(weights: Any, data: Dataset) -> Points:
+def as_weights(weights: Any, classes: tuple[Any, ...], codes: Indices) -> Points:
     """One weight a point, from a list, a {label: weight} mapping or "balanced"."""
-    codes = (data.y > 0).astype(int)
     if isinstance(weights, str) and weights == "balanced":
-        by_class = [Fraction(data.n, 2 * int(count)) for count in np.bincount(codes)]
+        by_class = [Fraction(len(codes), len(classes) * int(count)) for count in np.bincount(codes)]
         return as_points(by_class)[codes]
     if isinstance(weights, Mapping):
-        by_class = [Fraction(1), Fraction(1)]
+        by_class = [Fraction(1)] * len(classes)
         for label, weight in weights.items():
-            code = find_label(label, data.classes, "A class in weights")
+            code = find_label(label, classes, "A class in weights")
             by_class[code] = to_positive(weight, f"The weight of class {label!r}")
         return as_points(by_class)[codes]
     column = as_points(weights, "weights")
-    if column.shape != (data.n, 1):
+    if column.shape != (len(codes), 1):
         raise InputError(
-            f"weights has {column.floats.size} values but X has {data.n} rows. "
+            f"weights has {column.floats.size} values but X has {len(codes)} rows. "
             'Give one weight a row, a {label: weight} mapping or "balanced".'
         )
     values = column.floats[:, 0]
     if values.min() < 0:
         raise InputError(f"The weight in row {values.argmin() + 1} is negative. Use 0 or more.")
-    for code, label in enumerate(data.classes):
+    for code, label in enumerate(classes):
         if not values[codes == code].any():
-            raise InputError(f"Every weight in class {label!r} is zero, which leaves one class.")
+            raise InputError(
+                f"Every weight in class {label!r} is zero. Give one a positive weight."
+            )
     return column

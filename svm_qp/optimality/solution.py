@@ -97,6 +97,8 @@ class Solution(Result, Drawable):
     certificate: KktReport
     arithmetic: str
     """What the certificate was checked in: "rational", "high precision" or "float64"."""
+    settled: bool
+    """False on data so large that close calls, such as ties, were decided within rounding."""
     formulation: str
     solver: str
     """Who made the guess."""

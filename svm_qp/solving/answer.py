@@ -57,17 +57,18 @@ class Answer:
         """m − 1."""
         if program.diagonal is not None:
             self.beyond = self.beyond - program.diagonal * abs(self.x)
-        self.beta, self.squared_norm = self._normal()
-        self.beta0 = level if self.beta is None else level - dual.centre @ self.beta
+        normal, self.squared_norm = self._normal()
+        self.beta0 = level if normal is None else level - dual.centre @ normal
+        self.beta = normal if isinstance(self.problem.kernel, Linear) else None
 
     def _normal(self) -> tuple[Array | None, Any]:
-        """β, for the linear kernel, and ‖β‖². Both are exactly 0 if only rounding is left."""
+        """β, where features are explicit, and ‖β‖². Both are exactly 0 if only rounding is left."""
         numbers, program, x = self.numbers, self.program, self.x
         if program.gram is None:
             beta = self.optimum.multipliers[: program.features]
             noise = NOISE * self.optimum.multiplier_error[: program.features]
             beta = np.where(numbers.exceeds(abs(beta), noise), beta, numbers.number(0))
-            return beta, beta @ beta
+            return beta, beta @ (beta * program.softness[: program.features])
         linear = isinstance(self.problem.kernel, Linear)
         beta = numbers.dot(x, program.gram.X) if linear else None
         norm = x @ program.gram.times(x)
@@ -119,14 +120,13 @@ class Answer:
 
     @property
     def is_inaccurate(self) -> bool:
-        optimum, features = self.optimum, self.program.features
-        norm = float(self.squared_norm)
+        optimum, norm = self.optimum, float(self.squared_norm)
         if self.numbers.is_float and norm == 0:
             return True
         return bool(
             np.max(optimum.x_error, initial=0) > _ACCURATE * np.abs(floats(self.x)).max()
             or np.max(self.error / (1 + np.abs(floats(self.beyond)))) > _ACCURATE
-            or np.linalg.norm(optimum.multiplier_error[:features]) > _ACCURATE * norm**0.5
+            or floats(self.program.softness) @ optimum.multiplier_error**2 > _ACCURATE**2 * norm
             or (norm > 0 and self._norm_rounding > _ACCURATE * norm)
         )
 
@@ -173,6 +173,12 @@ class Answer:
     @property
     def support(self) -> Indices:
         return np.flatnonzero(self.x)
+
+    def rescaled(self, cost: float) -> Floats:
+        """A start for another cost: what is at its cap goes to the new cap."""
+        x, ratio = floats(self.x), cost / float(self.cost)
+        capped = ~self.inside & (x != 0)
+        return x * ratio if capped.any() else x
 
     def as_guess(self) -> Guess:
         return Guess(floats(self.dual.alpha(self.x)), self.cost and float(self.cost))

@@ -13,30 +13,44 @@ import numpy as np
 from svm_qp.data.arithmetic import floats
 from svm_qp.data.errors import BudgetError
 from svm_qp.data.kernels import Radial
-from svm_qp.data.numbers import Array, show
+from svm_qp.data.numbers import show
 from svm_qp.data.progress import track
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
+from svm_qp.solving.pivoting import NOISE
+from svm_qp.solving.repeats import with_both_labels
+from svm_qp.solving.start import solve_at, solve_near
 from svm_qp.solving.stretch import follow
 
-SolveAt = Callable[[Any, Array | None], Answer]
-"""The optimum at a cost, given a nearby point or None."""
+
+class InvalidBudgetError(Exception):
+    """`least` is the total slack that no cost removes, found at `answer` or else by theory."""
+
+    def __init__(self, least: Any, answer: Answer | None = None) -> None:
+        self.least, self.answer = least, answer
 
 
-class LeastSlack(Exception):  # noqa: N818
-    """No cost brings the total slack under that of `answer`."""
+def spend_budget(answer: Answer) -> Answer:
+    """The optimum at the least cost whose total slack is the budget, starting from any optimum."""
+    dual, numbers = answer.dual, answer.numbers
+    budget = numbers.number(dual.problem.budget)
+    too_large = budget >= most_budget(dual)
+    if isinstance(dual.problem.kernel, Radial):
+        # A radial f can take any values, so only a point that has both labels needs slack.
+        pairs = dual.weights[dual.group[with_both_labels(dual.problem.data)]]
+        least = 2 * sum(map(min, pairs), numbers.number(0))
+        if too_large or budget < least:
+            raise InvalidBudgetError(least)
+    # To tell the valid range, look for a budget that cannot be met.
+    return _search(answer, numbers.number(-1) if too_large else budget)
 
-    def __init__(self, answer: Answer) -> None:
-        self.answer = answer
 
-
-def spend_budget(solve_at: SolveAt, answer: Answer, budget: Any) -> Answer:
-    """The optimum at the least cost whose total slack is `budget`, starting from any optimum."""
-    numbers = answer.numbers
+def _search(answer: Answer, budget: Any) -> Answer:
+    dual, numbers = answer.dual, answer.numbers
     low, high = numbers.number(0), None
     for step in track(count(), "Matching the budget"):
         excess = answer.total_slack - budget
-        noise = np.sum(floats(answer.dual.weights) * (answer.slack > 0) * answer.error) * 10
+        noise = NOISE * np.sum(floats(dual.weights) * (answer.slack > 0) * answer.error)
         over = bool(numbers.exceeds(excess, noise))
         stretch = follow(answer, 1 if over else -1)
         end = None if stretch.length is None else answer.cost + stretch.direction * stretch.length
@@ -44,15 +58,15 @@ def spend_budget(solve_at: SolveAt, answer: Answer, budget: Any) -> Answer:
         if root is not None and (
             end is None or not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
         ):
-            return solve_at(root, answer.x + stretch.x_rate * abs(root - answer.cost))
+            return solve_at(dual, root, answer.x + stretch.x_rate * abs(root - answer.cost))
         if end is None:
-            raise LeastSlack(answer)
-        if numbers.eps and step > 300:
-            raise OverflowError
+            raise InvalidBudgetError(answer.total_slack, answer)
+        if numbers.eps and step > 200:
+            break
         low, high = (end, high) if over else (low, end)
-        cost = _next_cost(low, high, root if step % 3 < 2 else None, numbers.number)
-        answer = solve_at(cost, answer.x * (cost / answer.cost) if not over else answer.x)
-    raise AssertionError
+        cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)
+        answer = solve_near(dual, cost, answer)
+    raise ArithmeticError("rounding keeps the bracket from closing")
 
 
 def _next_cost(low: Any, high: Any, root: Any, number: Callable[[Any], Any]) -> Any:
@@ -71,23 +85,6 @@ def most_budget(dual: Dual) -> Any:
     if not dual.problem.intercept:
         return dual.weights.sum()
     return 2 * min(dual.weights[dual.y > 0].sum(), dual.weights[dual.y < 0].sum())
-
-
-def least_budget(dual: Dual, search: Callable[[Any], Answer]) -> Any:
-    """The least total hinge loss: the slack that no cost removes."""
-    if isinstance(dual.problem.kernel, Radial):
-        # A radial f can take any values, so only a point that has both labels needs slack.
-        seen: dict[tuple[Any, ...], Any] = {}
-        total = dual.numbers.number(0)
-        for point, weight in zip(map(tuple, dual.X), dual.weights, strict=True):
-            total += 2 * min(seen.get(point, 0), weight)
-            seen[point] = weight
-        return total
-    try:
-        search(dual.numbers.number(-1))
-    except LeastSlack as limit:
-        return limit.answer.total_slack
-    raise AssertionError
 
 
 def budget_error(dual: Dual, least: Any) -> BudgetError:

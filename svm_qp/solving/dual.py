@@ -15,11 +15,12 @@ import numpy as np
 from svm_qp.data import limits
 from svm_qp.data.arithmetic import Arithmetic, floats
 from svm_qp.data.kernels import Linear
-from svm_qp.data.numbers import Array, Indices
-from svm_qp.data.points import Points, row_blocks
+from svm_qp.data.numbers import Array
+from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.gram import Gram
 from svm_qp.solving.program import Box, Program
+from svm_qp.solving.repeats import group_repeats
 
 
 class Dual:
@@ -27,7 +28,7 @@ class Dual:
 
     def __init__(self, problem: SvmProblem, numbers: Arithmetic) -> None:
         self.problem, self.numbers, data = problem, numbers, problem.data
-        self.first, self.group = _merge_repeats(problem)
+        self.first, self.group = group_repeats(data.points, data.y)
         self.merged = len(self.first) < data.n
         points = data.points[self.first] if self.merged else data.points
         self.y = data.y[self.first]
@@ -36,22 +37,27 @@ class Dual:
         self.X = numbers.array(points)
 
         n, linear = len(self.y), isinstance(problem.kernel, Linear)
-        features = data.p if linear and (2 * data.p <= n or data.p <= 3) else 0
-        self.centre = numbers.zeros(data.p)
-        if linear and problem.intercept and numbers.is_float:
-            self.centre = np.ones(n) @ self.X / n
+        table, feature_weights = problem.kernel.features(self.X, numbers) or (self.X, None)
+        features = 0 if feature_weights is None else table.shape[1]
+        # With an intercept, moving the features changes only β₀. Centred, they keep more digits.
+        self.centre = numbers.zeros(table.shape[1])
+        if (features or linear) and problem.intercept and numbers.is_float:
+            self.centre = np.ones(n) @ table / n
         columns = numbers.zeros(n, features + problem.intercept)
         columns[:, features:] = numbers.number(1)
-        gram = None
+        gram, column_sizes = None, np.ones(columns.shape[1])
         if features:
-            np.subtract(self.X, self.centre, out=columns[:, :features])
+            np.subtract(table, self.centre, out=columns[:, :features])
+            if numbers.eps:
+                column_sizes[:features] = (
+                    data.points if linear else Points(floats(table))
+                ).column_sizes
         else:
             limits.KERNEL_ROWS.check(n)
             sizes = problem.kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
             gram = Gram(problem.kernel, self.X - self.centre, sizes, numbers)
         # At a tiny cost f is nearly the heavier class's sign. Measuring from there saves digits.
         self.level = int(np.sign(floats(self.weights) @ self.y)) if problem.intercept else 0
-        column_sizes = np.append(data.points.column_sizes[:features], [1.0] * problem.intercept)
         self._program = Program(
             numbers,
             numbers.array(self.level - self.y),
@@ -61,7 +67,17 @@ class Dual:
             column_sizes,
             features,
             gram,
+            feature_weights=feature_weights,
         )
+
+    @property
+    def natural_cost(self) -> float:
+        """A power of ten near 1/K(x, x), the scale on which α lives."""
+        sample = self.problem.data.X[:: 1 + len(self.group) // 200]
+        if isinstance(self.problem.kernel, Linear) and self.problem.intercept:
+            sample = sample - sample[0]
+        size = np.mean(self.problem.kernel.sizes(sample) ** 2) * np.mean(floats(self.weights))
+        return float(f"1e{-round(np.log10(size or 1))}")
 
     def box(self, cost: Any) -> Box:
         zero, positive = self.numbers.number(0), self.y > 0
@@ -139,27 +155,3 @@ class Dual:
         x[heavy[:last]] = self.numbers.number(0)
         x[heavy[last]] = left[last] * sign
         return box.clip(x)
-
-
-def _merge_repeats(problem: SvmProblem) -> tuple[Indices, Indices]:
-    """The first row of each distinct (x, y), and for every row the number of its group."""
-    data = problem.data
-    every = np.arange(data.n)
-    # Equal rows have equal hashes, so sorting one column of integers settles the usual case.
-    mixer = np.random.default_rng(0).integers(2**62, size=data.p, dtype=np.uint64) * 2 + 1
-    hashes = data.y.astype(np.uint64)
-    for part in row_blocks(data.n, data.p, "Looking for repeated rows"):
-        bits = (data.X[part] + 0.0).view(np.uint64)  # −0.0 + 0.0 is 0.0
-        hashes[part] += (bits ^ (bits >> np.uint64(32))) @ mixer
-    if np.diff(np.sort(hashes)).all():
-        return every, every
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    cells = data.X if data.points.typed is None else data.points.typed
-    twin = first[group]
-    same = (cells == cells[twin]).all(axis=1) & (data.y == data.y[twin])
-    if not same.all():  # different rows with one hash: group those by their cells
-        known: dict[tuple[Any, ...], int] = {}
-        for row in np.flatnonzero(~same):
-            twin[row] = known.setdefault((data.y[row], *cells[row]), int(row))
-    first, group = np.unique(twin, return_inverse=True)
-    return first, group

@@ -1,8 +1,10 @@
 """The linear system on one face of the box, where some variables are free and the rest held."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from svm_qp.data.arithmetic import Solver
+from svm_qp.data.arithmetic import SingularError, Solver, cholesky
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.solving.program import Program
 
@@ -11,15 +13,19 @@ class Face:
     """With H the free block of K + diag(d) and C the free rows of [Φ A], solves
 
     H·x + C·λ = top,    Cᵀx − R·λ = bottom.
+
+    With `definite`, refuse an H that is not clearly positive definite.
     """
 
-    def __init__(self, program: Program, free: Indices, softness: Array | None = None) -> None:
+    def __init__(self, program: Program, free: Indices, definite: bool = False) -> None:
         self.program, self.free, self.numbers = program, free, program.numbers
         self.columns = program.columns[free]
         self.diagonal = None if program.diagonal is None else program.diagonal[free]
-        corner = -np.diag(program.softness if softness is None else softness)
+        corner = -np.diag(program.softness)
         self._invert = self._inverse_of_block(corner)
         if self._invert is None:
+            if definite:
+                raise SingularError
             matrix = self.numbers.zeros(*[len(free) + len(corner)] * 2)
             k = len(free)
             matrix[:k, :k], matrix[k:, k:] = self._block(), corner
@@ -56,11 +62,7 @@ class Face:
         if self.program.gram is None:
             if diagonal is not None and len(self.free) > len(corner):
                 return lambda right: (right.T / diagonal).T
-        elif self.numbers.is_float and len(self.free) > 40:
-            from scipy.linalg.lapack import dpotrf, dpotrs
-
-            triangle, info = dpotrf(self._block().T, lower=True, clean=False, overwrite_a=True)
-            pivots = triangle.diagonal()
-            if info == 0 and pivots.min() > 1e-5 * pivots.max():
-                return lambda right: dpotrs(triangle, right, lower=True)[0] if right.size else right
+        elif self.numbers.is_float and len(self.free) > 12:
+            with suppress(SingularError):
+                return cholesky(self._block(), least_pivot=1e-5)
         return None

@@ -1,29 +1,22 @@
-"""Finish and certify: pivot from a guess to the optimum, in the cheapest arithmetic that will do."""
+"""Finish and certify: pivot from a guess to the optimum, in the cheapest arithmetic that serves."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from svm_qp.data.arithmetic import (
-    FLOATS,
-    HIGH_PRECISION,
-    HIGHEST_PRECISION,
-    RATIONALS,
-    Arithmetic,
-    floats,
-)
-from svm_qp.data.errors import CertificationError, LimitError, NotSeparableError
+from svm_qp.data.arithmetic import FLOATS, HIGH_PRECISION, HIGHEST_PRECISION, RATIONALS, Arithmetic
+from svm_qp.data.errors import CertificationError, LimitError
 from svm_qp.data.kernels import Linear, Radial
-from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.numbers import Array
 from svm_qp.data.problem import SvmProblem
 from svm_qp.optimality.kkt import KktReport
 from svm_qp.solving.answer import Answer, Guess
-from svm_qp.solving.budget import LeastSlack, budget_error, least_budget, most_budget, spend_budget
+from svm_qp.solving.budget import InvalidBudgetError, budget_error, spend_budget
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.pivoting import UnboundedError, minimize
-from svm_qp.solving.separation import not_separable
-from svm_qp.solving.start import fast_guess
+from svm_qp.solving.pivoting import UnboundedError
+from svm_qp.solving.separation import not_separable, proved_ray, refuse_a_point_with_both_labels
+from svm_qp.solving.start import solve_at
+from svm_qp.solving.threads import suitable_threads
 
 _ALWAYS_EXACT_CELLS = 64
 _WORTH_SETTLING = 100_000
@@ -34,6 +27,8 @@ _WORTH_SETTLING = 100_000
 class Certified:
     answer: Answer
     certificate: KktReport
+    settled: bool
+    """False if the problem was too large to decide its close calls in a finer arithmetic."""
 
 
 def ladder(problem: SvmProblem) -> list[Arithmetic]:
@@ -45,9 +40,9 @@ def ladder(problem: SvmProblem) -> list[Arithmetic]:
         return [FLOATS]
     if data.X.size <= _ALWAYS_EXACT_CELLS:
         return [RATIONALS]
-    return (
-        [FLOATS, RATIONALS] if isinstance(kernel, Linear) else [FLOATS, HIGH_PRECISION, RATIONALS]
-    )
+    # Fractions grow with the size of a linear system, so a dense one goes faster rounded.
+    few_unknowns = isinstance(kernel, Linear) or kernel.features(data.X[:400], FLOATS) is not None
+    return [FLOATS, RATIONALS] if few_unknowns else [FLOATS, HIGH_PRECISION, RATIONALS]
 
 
 def finish(
@@ -55,126 +50,61 @@ def finish(
 ) -> Certified:
     """The certified optimum. Any guess will do, or none: it changes only the time taken."""
     steps = steps or ladder(problem)
+    if problem.is_hard and isinstance(problem.kernel, Radial):
+        refuse_a_point_with_both_labels(problem)
+    detail = ""
     for numbers in steps:
         last = numbers is steps[-1]
         try:
-            with np.errstate(all="ignore"):
-                answer = _optimum(Dual(problem, numbers), guess, last)
-                guess = Guess(
-                    floats(answer.dual.alpha(answer.x)), answer.cost and float(answer.cost)
-                )
-                if not last and _needs_a_finer_look(answer) and _is_affordable(answer):
-                    continue
-                answer.choose_least_norm()
-                certificate = answer.certificate()
-        except _Undecided as undecided:
-            guess = undecided.guess or guess
+            with np.errstate(all="ignore"), suitable_threads(problem):
+                dual = Dual(problem, numbers)
+                answer = _optimum(dual, guess)
+                guess, settled = answer.as_guess(), _is_settled(answer)
+                if settled or last or not is_affordable(answer):
+                    answer.choose_least_norm()
+                    if (certificate := answer.certificate()) is not None:
+                        return Certified(answer, certificate, settled)
+        except UnboundedError as error:
+            if problem.is_hard and not isinstance(problem.kernel, Radial):
+                ray = proved_ray(dual, error.ray)
+                if ray is not None:
+                    raise not_separable(problem, ray) from None
+        except InvalidBudgetError as error:
+            if last or error.answer is None or not is_affordable(error.answer):
+                raise budget_error(dual, error.least) from None
+            guess = error.answer.as_guess()
         except ArithmeticError:
             continue
         except LimitError as error:
             if numbers is steps[0]:
                 raise
-            raise _uncertified(f" Finer arithmetic would be too slow: {error}") from None
-        else:
-            if certificate is not None:
-                return Certified(answer, certificate)
-    raise _uncertified("")
-
-
-class _Undecided(Exception):  # noqa: N818
-    """Rounded arithmetic found no solution, which it cannot prove."""
-
-    def __init__(self, guess: Guess | None = None) -> None:
-        self.guess = guess
-
-
-def _uncertified(detail: str) -> CertificationError:
-    return CertificationError(
+            detail = f" Finer arithmetic would be too slow: {str(error).partition('. ')[0]}."
+            break
+    raise CertificationError(
         "Rounding is too large here to certify an answer, so none is given. Standardize the "
-        f"features, lower the cost or use fewer rows.{detail}"
+        f"features, give a smaller cost or use fewer rows.{detail}"
     )
 
 
-def _needs_a_finer_look(answer: Answer) -> bool:
-    # A radial kernel's ties can never be proved, so in high precision they are accepted.
-    if isinstance(answer.problem.kernel, Radial) and not answer.numbers.is_float:
-        return answer.is_inaccurate
-    return answer.is_doubtful
-
-
-def _is_affordable(answer: Answer) -> bool:
+def is_affordable(answer: Answer) -> bool:
+    """Whether solving again in a finer arithmetic would take about a second at most."""
     program = answer.program
     width = program.features if program.gram is None else len(answer.support)
-    return program.size * width <= _WORTH_SETTLING and len(answer.optimum.face.free) <= 150
+    return answer.problem.data.n * width <= _WORTH_SETTLING and len(answer.on_margin) <= 150
 
 
-def solve_at(dual: Dual, cost: Any, near: Array | None) -> Answer:
-    """The optimum at one cost, starting from signed multipliers near it if there are any."""
-    program = dual.program(cost)
-    if near is None:
-        near = fast_guess(dual, cost)
-    return Answer(dual, minimize(program, dual.feasible(near, program.box)), cost)
+def _is_settled(answer: Answer) -> bool:
+    # A tie between exponentials can never be proved, so in high precision it is accepted.
+    if isinstance(answer.problem.kernel, Radial) and not answer.numbers.is_float:
+        return not answer.is_inaccurate
+    return not answer.is_doubtful
 
 
-def _optimum(dual: Dual, guess: Guess | None, last: bool) -> Answer:
+def _optimum(dual: Dual, guess: Guess | None) -> Answer:
     problem, numbers = dual.problem, dual.numbers
-    near = None
-    if guess is not None:
-        near = np.bincount(dual.group, guess.alpha) * dual.y
-    if problem.budget is not None:
-        return _within_budget(dual, near, guess and guess.cost, last)
-    if problem.is_hard:
-        _refuse_a_point_with_both_labels(dual)
-    try:
+    near: Array | None = None if guess is None else np.bincount(dual.group, guess.alpha) * dual.y
+    if problem.budget is None:
         return solve_at(dual, problem.cost and numbers.number(problem.cost), near)
-    except UnboundedError as error:
-        if not problem.is_hard or isinstance(problem.kernel, Radial):
-            raise
-        ray = numbers.zeros(problem.data.n)
-        ray[dual.first] = abs(error.ray)
-    if not numbers.eps or last:
-        raise not_separable(problem, np.frompyfunc(numbers.export, 1, 1)(ray))
-    # The ray involves few points. If those alone are inseparable, exactly, then so are all.
-    rows = np.union1d(np.flatnonzero(ray), [problem.data.y.argmin(), problem.data.y.argmax()])
-    try:
-        finish(problem[rows], Guess(floats(ray[rows])), [RATIONALS])
-    except NotSeparableError as error:
-        weights = np.zeros(problem.data.n, dtype=object)
-        weights[rows] = error.weights
-        raise not_separable(problem, weights) from None
-    raise _Undecided
-
-
-def _refuse_a_point_with_both_labels(dual: Dual) -> None:
-    """That is the only way for a radial kernel to fail to separate."""
-    data = dual.problem.data
-    if isinstance(dual.problem.kernel, Radial):
-        cells = data.X if data.points.typed is None else data.points.typed
-        seen: dict[tuple[Any, ...], int] = {}
-        for row in dual.first:
-            twin = seen.setdefault(tuple(cells[row]), row)
-            if twin != row:
-                ray = np.zeros(data.n, dtype=object)
-                ray[[twin, row]] = RATIONALS.export(1)
-                raise not_separable(dual.problem, ray)
-
-
-def _within_budget(dual: Dual, near: Array | None, cost: float | None, last: bool) -> Answer:
-    numbers = dual.numbers
-    budget, most = numbers.number(dual.problem.budget), most_budget(dual)
-
-    def at(cost: Any, near: Array | None) -> Answer:
-        return solve_at(dual, cost, near if not numbers.is_float or len(dual.y) < 200 else None)
-
-    start = solve_at(dual, numbers.number(cost or 1), near if cost else None)
-    try:
-        radial = isinstance(dual.problem.kernel, Radial)
-        if 0 <= budget < most and not (radial and budget < least_budget(dual, None)):
-            return spend_budget(at, start, budget)
-        least = least_budget(dual, lambda budget: spend_budget(at, start, budget))
-    except LeastSlack as limit:
-        if not last and _is_affordable(limit.answer):
-            answer = limit.answer
-            raise _Undecided(Guess(floats(dual.alpha(answer.x)), float(answer.cost))) from None
-        least = limit.answer.total_slack
-    raise budget_error(dual, least)
+    if guess is None or not guess.cost:
+        return spend_budget(solve_at(dual, numbers.number(dual.natural_cost)))
+    return spend_budget(solve_at(dual, numbers.number(guess.cost), near))

@@ -1,107 +1,115 @@
-"""A fast floating-point guess for a `Program`: proximal steps, each solved by Newton's method.
+"""A fast guess for a float `Program` with no Gram matrix: proximal steps, by Newton's method.
 
-Adding ‖x − centre‖²/2σ rounds off the corner of the hinge over a band around the margin. The primal
-problem is then smooth, and Newton's method solves a system only in the points inside that band.
-Each round narrows the band. Nothing here has to be right: the answer is finished and certified.
+Adding ‖x − centre‖²/2σ rounds off the corner of the hinge over a band around the margin. The
+problem in the multipliers (β, β₀) is then smooth, and its Hessian involves only the points inside
+that band. Each round narrows the band. Nothing here has to be right: the answer is finished and
+certified afterwards.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 
 import numpy as np
 
-from svm_qp.data.arithmetic import SingularError
 from svm_qp.data.numbers import Floats
 from svm_qp.data.progress import track
-from svm_qp.solving.face import Face
 from svm_qp.solving.program import Program
 
-
-@dataclass
-class Iterate:
-    """The dual point `x`, and the primal function K·coefficients + [Φ A]·multipliers."""
-
-    x: Floats
-    coefficients: Floats
-    multipliers: Floats
+_NARROWING = 6
+_SMALLEST_WORKING_SET = 1500
 
 
-def guess(program: Program, start: Iterate, sigma: float) -> Iterate:
-    point, before = start, None
+def newton_guess(
+    program: Program, x: Floats, multipliers: Floats, sigma: float, floor: float = 0
+) -> Floats:
+    """Stops once a round leaves every variable in its place, or the gradient is under `floor`."""
     lower, upper = program.box.as_floats()
-    for _ in track(range(24), "Approaching the optimum"):
+    before, inside, last_move = None, program.size, 0.0
+    for _ in track(range(30), "Approaching the optimum"):
+        centre = x
         try:
-            point = _proximal_step(program, point, sigma, lower, upper)
-        except SingularError:
+            x, multipliers = _round(program, centre, multipliers, sigma, inside)
+        except np.linalg.LinAlgError:
             break
-        pattern = (point.x > lower).astype(np.int8) + (point.x >= upper)
-        few = program.gram is not None or program.diagonal is not None
-        few = few or np.count_nonzero(pattern == 1) <= len(program.target)
-        if few and before is not None and np.array_equal(pattern, before):
+        places = (x > lower).astype(np.int8) + (x >= upper)
+        inside, move = np.count_nonzero(places == 1), np.abs(x - centre).max()
+        same = before is not None and np.array_equal(places, before)
+        if same and inside <= len(multipliers):
             break
-        before, sigma = pattern, sigma * 5
-    return point
+        # The band need not get thin: when β = 0 a whole class lies on the margin.
+        still = program.diagonal is not None or move <= min(1e-9 * np.abs(x).max(), last_move)
+        if (same and still) or move <= floor * sigma:
+            return _proximal_step(program, x, multipliers, sigma, leeway=0)[0]
+        before, sigma, last_move = places, sigma * _NARROWING, move * (before is not None)
+    return x
+
+
+def _round(
+    program: Program, x: Floats, multipliers: Floats, sigma: float, inside: int
+) -> tuple[Floats, Floats]:
+    """Points far from the margin stay put, so a round can leave them out."""
+    keep = max(_SMALLEST_WORKING_SET, 3 * inside)
+    if 2 * keep >= program.size:
+        return _proximal_step(program, x, multipliers, sigma)
+    pressure = program.box.pressure(x, program.gradient(x, multipliers))
+    rows, x = np.sort(np.argpartition(-pressure, keep)[:keep]), x.copy()
+    x[rows], multipliers = _proximal_step(program.restricted(rows, x), x[rows], multipliers, sigma)
+    return x, multipliers
 
 
 def _proximal_step(
-    program: Program, point: Iterate, sigma: float, lower: Floats, upper: Floats
-) -> Iterate:
-    gram, columns, soft = program.gram, program.columns, program.softness
-    curvature = np.full(program.size, 1 / sigma)
-    if program.diagonal is not None:
-        curvature += program.diagonal
-    smoothed = replace(program, diagonal=curvature)
-    coefficients, multipliers = point.coefficients, point.multipliers
-    pull = np.zeros(program.size) if gram is None else gram.times(coefficients)
-    wish = (point.x / sigma - program.linear - pull - columns @ multipliers) / curvature
-    x = np.clip(wish, lower, upper)
-    for _ in range(30):
-        free = np.flatnonzero(x == wish)
-        damping = (1 if len(free) < len(soft) - program.features else 1e-10) / curvature[0]
-        face = Face(smoothed, free, soft + (1 - soft) * damping)
-        unmet = program.target + soft * multipliers
-        stale = np.zeros(program.size) if gram is None else gram.times(x) - pull
-        step, change = face.solve(-stale[free], unmet - x @ columns)
-        slope, bend = unmet @ change, (soft * change) @ change
-        direction = np.zeros(program.size)
-        moved = face.response(step, change) + stale
-        if gram is not None:
-            direction = x - coefficients
-            direction[free] += step
-            push = moved - columns @ change
-            slope, bend = slope + direction @ pull, bend + direction @ push
-        drift = moved / curvature
-        length, new = _line_search(wish, drift, moved, slope, bend, lower, upper, x)
-        wish = wish - length * drift
-        multipliers = multipliers + length * change
-        if gram is not None:
-            coefficients, pull = coefficients + length * direction, pull + length * push
-        x = new
-        if length == 1 and np.array_equal(np.flatnonzero(x == wish), free):
+    program: Program, centre: Floats, multipliers: Floats, sigma: float, leeway: float = 0.1
+) -> tuple[Floats, Floats]:
+    """For given multipliers each variable has a `wish`, and x is that wish clipped to the box.
+
+    Stops after a full step that moves at most the share `leeway` of the band in or out.
+    """
+    columns, soft = program.columns, program.softness
+    lower, upper = program.box.as_floats()
+    give = sigma if program.diagonal is None else 1 / (1 / sigma + program.diagonal)
+    wish = (centre / sigma - program.linear - columns @ multipliers) * give
+    x = np.minimum(np.maximum(wish, lower), upper)
+    free = x == wish
+    # With too few points in the band, an equality's multiplier has no curvature of its own.
+    hard, needed = (soft == 0) * np.min(give), len(soft) - program.features
+    for _ in range(50):
+        rows = columns.compress(free, axis=0)
+        hessian = rows.T @ rows * give if np.isscalar(give) else (rows.T * give[free]) @ rows
+        hessian.flat[:: len(soft) + 1] += soft + hard * (1 if len(rows) < needed else 1e-10)
+        held = program.target + soft * multipliers
+        downhill = x @ columns - held
+        step = np.linalg.solve(hessian, downhill)
+        moved = columns @ step
+        drift, start, bend = moved * give, held @ step, (soft * step) @ step
+
+        def slope_at(t: float, wish: Floats = wish, drift: Floats = drift) -> tuple[float, Floats]:
+            x = np.minimum(np.maximum(wish - t * drift, lower), upper)
+            return start + t * bend - moved @ x, x  # noqa: B023
+
+        first_slope = -downhill @ step
+        if not first_slope < 0:
             break
-        if length == 0:
+        length, x = _line_search(slope_at, first_slope)
+        wish, multipliers = wish - length * drift, multipliers + length * step
+        free, before = x == wish, free
+        if length == 1 and np.count_nonzero(free != before) <= leeway * len(rows):
             break
-    return Iterate(x, coefficients, multipliers)
+    return x, multipliers
 
 
-def _line_search(wish, drift, moved, slope, bend, lower, upper, x):
-    def derivative(t):
-        x = np.minimum(np.maximum(wish - t * drift, lower), upper)
-        return slope + t * bend - moved @ x, x
-
-    first = slope - moved @ x
-    if not first < 0:
-        return 0, x
-    a, fa, b = 0.0, first, 1.0
-    fb, x = derivative(1)
-    if fb <= -0.1 * first:
-        return 1, x
-    for _ in range(30):
-        t = a - fa * (b - a) / (fb - fa)
-        ft, x = derivative(t)
-        if abs(ft) <= -0.1 * first:
+def _line_search(
+    slope_at: Callable[[float], tuple[float, Floats]], first_slope: float
+) -> tuple[float, Floats]:
+    """A step in (0, 1] where the rising slope is nearly 0, by the Illinois method."""
+    enough = -0.1 * first_slope
+    short, short_slope, long, length = 0.0, first_slope, 1.0, 1.0
+    long_slope, x = slope_at(length)
+    for _ in range(40 if long_slope > enough else 0):
+        length = short - short_slope * (long - short) / (long_slope - short_slope)
+        slope, x = slope_at(length)
+        if abs(slope) <= enough:
             break
-        if ft > 0:
-            b, fb, fa = t, ft, fa / 2
+        if slope > 0:
+            long, long_slope, short_slope = length, slope, short_slope / 2
         else:
-            a, fa, fb = t, ft, fb / 2
-    return t, x
+            short, short_slope, long_slope = length, slope, long_slope / 2
+    return length, x

@@ -5,6 +5,7 @@ goes to that minimum, or as far as the box allows, and then frees the held varia
 to move. In rationals every comparison is exact, and Bland's rule rules out cycling.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -12,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.data.arithmetic import floats
+from svm_qp.data import limits
+from svm_qp.data.arithmetic import SingularError, floats
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.progress import track
 from svm_qp.solving.face import Face
@@ -20,6 +22,8 @@ from svm_qp.solving.program import Box, Program
 
 NOISE = 10
 """A value within this many estimated errors of zero is not acted on."""
+FLOOR = 1e-10
+"""Where a Gram matrix is singular up to rounding, a smaller gradient is not worth chasing."""
 
 
 class UnboundedError(ArithmeticError):
@@ -37,6 +41,7 @@ class Optimum:
     x: Array
     multipliers: Array
     gradient: Array
+    floor: float = 0
 
     @property
     def program(self) -> Program:
@@ -69,7 +74,7 @@ class Optimum:
         if not self.program.numbers.eps:
             return 0.0
         local, x, multipliers = self._probes
-        return local + _largest(self.face.response(x, multipliers))
+        return local + _largest(self.face.response(x, multipliers)) + self.floor / NOISE
 
     def snapped(self) -> Array:
         """x, with each free variable that only rounding keeps off a bound put on it."""
@@ -92,14 +97,22 @@ def _largest(probes: Array) -> Floats:
     return np.maximum(np.maximum(sizes[:, 0], sizes[:, 1]), sizes[:, 2])
 
 
-def minimize(program: Program, start: Array, free: Indices | None = None) -> Optimum:
+def minimize(program: Program, start: Array) -> Optimum:
     """The optimum, or UnboundedError. Where rounding makes it go in circles, the last point."""
     x, box = start.copy(), program.box
-    free = _first_face(program, x) if free is None else free
+    face, work = _first_face(program, x), 0
+    rough = program.numbers.is_float and program.gram is not None and program.size > 500
+    crowded = rough and np.count_nonzero(box.interior(x)) > len(face.free) + 50
+    if crowded:  # so that a guess which is good enough stays as it is
+        face = Face(program, face.free[:1])
     seen: set[int] = set()
     bland = False
-    for _ in track(count(), "Pivoting to the optimum"):
-        point = _face_minimum(Face(program, free), x)
+    for pivots in track(count(), "Pivoting to the optimum"):
+        point, free = _face_minimum(face, x), face.free
+        point.floor = FLOOR if crowded or (rough and pivots > 300) else 0
+        if not program.numbers.is_float:
+            work += program.size * (len(program.target) + len(free) * (program.gram is not None))
+            limits.EXACT_WORK.check(work)
         inside = box[free].clip(point.x[free])
         outside = np.flatnonzero(inside != point.x[free])
         if len(outside):
@@ -109,7 +122,7 @@ def minimize(program: Program, start: Array, free: Indices | None = None) -> Opt
             step = point.x[free] - x[free]
             length, blocker = _longest_step(box, x, free[outside], step[outside])
             _move(program, x, free, step, length, blocker)
-            free = free[free != blocker]
+            face = Face(program, free[free != blocker])
             continue
         x[free] = point.x[free] = inside
 
@@ -123,44 +136,45 @@ def minimize(program: Program, start: Array, free: Indices | None = None) -> Opt
         entering = _entering(point, rising, falling, bland)
         if entering is None:
             break
-        free = _release(point, x, entering)
+        face = Face(program, _release(point, x, entering))
     return point
 
 
-def _first_face(program: Program, x: Array) -> Indices:
+def _first_face(program: Program, x: Array) -> Face:
     """As many variables strictly inside the box as leave one minimum, and enough for Aᵀx = t."""
-    numbers, free = program.numbers, np.flatnonzero(program.box.interior(x))
-    if program.diagonal is None and len(free) > 1:
+    numbers, box, equalities = program.numbers, program.box, program.equalities
+    free = np.flatnonzero(box.interior(x))
+    if program.diagonal is None and len(free):
         if program.gram is None:
             free = free[:: 1 + len(free) // (8 * len(program.target) + 50)]
             rows = program.columns[free]
             free = free[numbers.extend_basis(rows, rows[:0])]
         else:
-            free = program.gram.independent(free, program.equalities[free])
-    elif program.diagonal is None:
-        free = free[:0]
-    equalities = program.equalities
-    if equalities.shape[1] == 1 and len(free) and equalities[free[0], 0] != 0:
-        return free
-    if equalities.shape[1]:
-        movable = np.flatnonzero(program.box.can_rise(x) | program.box.can_fall(x))
-        if equalities.shape[1] == 1:
-            movable = movable[[np.argmax(equalities[movable, 0] != 0)]]
-        free = np.append(free, movable[numbers.extend_basis(equalities[movable], equalities[free])])
-    return free
+            with suppress(SingularError):
+                return Face(program, free, definite=True)
+            free = program.gram.independent(free, equalities[free])
+    single = equalities.shape[1] == 1
+    if equalities.shape[1] and not (single and equalities[free].any()):
+        movable = np.flatnonzero(box.can_rise(x) | box.can_fall(x))
+        if single:
+            extra = [np.argmax(equalities[movable, 0] != 0)]
+        else:
+            extra = numbers.extend_basis(equalities[movable], equalities[free])
+        free = np.append(free, movable[extra])
+    return Face(program, free)
 
 
 def _face_minimum(face: Face, start: Array) -> Optimum:
     program, free, numbers = face.program, face.free, face.numbers
     x, multipliers = start.copy(), numbers.zeros(len(program.target))
-    gradient = program.gradient(x, multipliers)
-    # Newton's step is exact on a quadratic. A second one removes the first one's rounding.
-    for _ in range(2 if numbers.is_float else 1):
+    # Newton's step is exact on a quadratic. Dividing by a small diagonal loses digits, though,
+    # which a second step wins back.
+    for _ in range(2 if numbers.is_float and program.diagonal is not None else 1):
         unmet = program.target + program.softness * multipliers - numbers.dot(x, program.columns)
-        step, change = face.solve(-gradient[free], unmet)
+        step, change = face.solve(-program.gradient(x, multipliers, free), unmet)
         x[free] = numbers.rounded(x[free] + step)
         multipliers = multipliers + change
-        gradient = program.gradient(x, multipliers)
+    gradient = program.gradient(x, multipliers)
     if numbers.is_float and not np.isfinite(gradient).all():
         raise OverflowError
     return Optimum(face, x, multipliers, gradient)
@@ -189,8 +203,7 @@ def _release(point: Optimum, x: Array, entering: int) -> Indices:
     follow, multipliers = point.face.solve(-sign * coupling, -sign * program.columns[entering])
     step = np.append(follow, numbers.number(sign))
 
-    shift = multipliers[: program.features]
-    curvature, noise = (shift * shift).sum(), 0.0
+    curvature, noise = (program.softness * multipliers * multipliers).sum(), 0.0
     if block is not None:
         curvature += step @ numbers.dot(block, step)
     if program.diagonal is not None:
@@ -198,7 +211,7 @@ def _release(point: Optimum, x: Array, entering: int) -> Indices:
     elif numbers.eps:
         lengths = np.abs(floats(step))
         blur = NOISE * numbers.eps * program.column_sizes[: program.features] * lengths.sum()
-        noise = blur @ blur
+        noise = blur @ (blur / floats(program.softness[: program.features]))
         if program.gram is not None:
             noise += numbers.eps * np.sum((program.gram.sizes[moving] * lengths) ** 2)
 

@@ -1,6 +1,7 @@
 """The one quadratic program behind the dual, the least-norm α, α's ranges and the path."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,13 @@ class Box:
     def interior(self, x: Array) -> Array:
         return self.can_rise(x) & self.can_fall(x)
 
+    def pressure(self, x: Floats, gradient: Floats) -> Floats:
+        """How hard each variable presses to leave its bound: inf if inside, −inf if fixed."""
+        rising, falling = self.can_rise(x), self.can_fall(x)
+        return np.where(
+            rising, np.where(falling, np.inf, -gradient), np.where(falling, gradient, -np.inf)
+        )
+
     def clip(self, x: Array) -> Array:
         return np.where(self.can_rise(x), np.where(self.can_fall(x), x, self.lower), self.upper)
 
@@ -60,6 +68,8 @@ class Program:
     features: int = 0
     gram: Gram | None = None
     diagonal: Array | None = None
+    feature_weights: Array | None = None
+    """The cₖ in ‖v‖² = Σcₖvₖ², or None for all ones. They keep √2 out of a polynomial's Φ."""
 
     @property
     def size(self) -> int:
@@ -69,18 +79,20 @@ class Program:
     def equalities(self) -> Array:
         return self.columns[:, self.features :]
 
-    @property
+    @cached_property
     def softness(self) -> Array:
         """R in the multipliers' equation [Φ A]ᵀx − Rλ = target."""
-        return (np.arange(len(self.target)) < self.features).astype(int)
+        softness, weights = self.numbers.zeros(len(self.target)), self.feature_weights
+        softness[: self.features] = self.numbers.number(1) if weights is None else 1 / weights
+        return softness
 
-    def gradient(self, x: Array, multipliers: Array) -> Array:
+    def gradient(self, x: Array, multipliers: Array, rows: Any = slice(None)) -> Array:
         """The Lagrangian's. At an optimum it is 0 inside the box and points inward on it."""
-        gradient = self.linear + self.numbers.dot(self.columns, multipliers)
+        gradient = self.linear[rows] + self.numbers.dot(self.columns[rows], multipliers)
         if self.gram is not None:
-            gradient += self.gram.times(x)
+            gradient += self.gram.times(x)[rows]
         if self.diagonal is not None:
-            gradient += self.diagonal * x
+            gradient += self.diagonal[rows] * x[rows]
         return gradient
 
     def rounding(self, x: Array, multipliers: Array) -> tuple[Floats, Floats]:

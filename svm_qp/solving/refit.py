@@ -1,5 +1,6 @@
 """Many fits to the same points, each certified, sharing one Gram matrix and a warm start."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -10,8 +11,8 @@ from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.finish import finish, solve_at
-from svm_qp.solving.start import fast_guess
+from svm_qp.solving.finish import finish
+from svm_qp.solving.start import solve_at, solve_near
 
 _NEAR_THE_BOUNDARY = 1e-6
 
@@ -25,23 +26,31 @@ class Refitter:
 
     def decide_at(self, cost: Fraction, points: Points) -> Floats:
         """f on new points at this cost. Go through the costs in rising order."""
-        dual = self.dual.at_cost(cost)
-        near = fast_guess(dual, float(cost), self.latest)
-        values, self.latest = _decide(dual, near, points)
+        dual, latest = self.dual.at_cost(cost), self.latest
+        values, self.latest = _decide(
+            dual.problem,
+            lambda: (
+                solve_near(dual, float(cost), latest) if latest else solve_at(dual, float(cost))
+            ),
+            points,
+        )
         return values
 
     def decide_without(self, row: int, alpha: Floats) -> float:
         """f at one observation when it is left out of the fit that had this α."""
-        near = self.dual.gather(alpha) * self.dual.y
-        return _decide(self.dual.without(row), near, self.problem.data.points[[row]])[0][0]
+        dual, near = self.dual.without(row), self.dual.gather(alpha) * self.dual.y
+        cost, point = FLOATS.number(self.problem.cost), self.problem.data.points[[row]]
+        return _decide(dual.problem, lambda: solve_at(dual, cost, near), point)[0][0]
 
 
-def _decide(dual: Dual, near: Floats, points: Points) -> tuple[Floats, Answer | None]:
+def _decide(
+    problem: SvmProblem, attempt: Callable[[], Answer], points: Points
+) -> tuple[Floats, Answer | None]:
     """In floats if they are certified and leave no sign in doubt, else by the full method."""
-    problem, answer = dual.problem, None
+    answer = None
     try:
         with np.errstate(all="ignore"):
-            answer = solve_at(dual, problem.cost and float(problem.cost), near)
+            answer = attempt()
             if answer.certificate() is not None:
                 values, rounding = answer.classifier().estimate(points)
                 if (np.abs(values) > _NEAR_THE_BOUNDARY + 1000 * rounding).all():

@@ -12,8 +12,9 @@ from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Array
 from svm_qp.data.problem import SvmProblem
 from svm_qp.optimality.solution import ExactSolution, Solution
-from svm_qp.solving.answer import Answer
-from svm_qp.solving.finish import Certified, Guess, finish, solve_at
+from svm_qp.solving.answer import Answer, Guess
+from svm_qp.solving.finish import Certified, finish
+from svm_qp.solving.start import solve_at
 from svm_qp.solving.stretch import follow
 
 NATIVE = "native"
@@ -33,6 +34,7 @@ def as_solution(
         place_codes=answer.place_codes[answer.dual.group],
         certificate=found.certificate,
         arithmetic=numbers.name,
+        settled=found.settled,
         formulation=formulation,
         solver=solver,
         classifier=answer.classifier(),
@@ -89,10 +91,7 @@ class _FollowUp:
 
     def alpha_ranges(self) -> Array:
         answer = self._answer()
-        ranges = np.column_stack(answer.alpha_ranges())
-        return (
-            floats(ranges) if answer.numbers.eps else np.frompyfunc(RATIONALS.export, 1, 1)(ranges)
-        )
+        return answer.numbers.export_all(np.column_stack(answer.alpha_ranges()))
 
     def cost_range(self) -> tuple[Any, Any]:
         if self.problem.squared_slack:

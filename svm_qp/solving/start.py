@@ -1,21 +1,86 @@
-"""Where pivoting starts when no solver has made a guess."""
+"""The optimum at one cost: choose where to start, and pivot from there."""
 
 from typing import Any
 
 import numpy as np
 
-from svm_qp.data.numbers import Floats
-from svm_qp.solving import newton
+from svm_qp.data.arithmetic import FLOATS
+from svm_qp.data.numbers import Array
+from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
+from svm_qp.solving.gram import Gram
+from svm_qp.solving.newton import newton_guess
+from svm_qp.solving.pivoting import FLOOR, minimize
+from svm_qp.solving.program import Program
+from svm_qp.solving.working_sets import working_set_guess
+
+_MOST_RANK = 1000
 
 
-def fast_guess(dual: Dual, cost: Any, latest: Any = None) -> Floats:
-    n = len(dual.y)
+def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
+    """`near` is a guess at the signed multipliers. A cost of None is the hard margin."""
     program = dual.program(cost)
-    if not dual.numbers.is_float or n < 20 or (cost is None and 0 < program.features <= 30):
+    start = dual.feasible(_fast_guess(dual, cost) if near is None else near, program.box)
+    return Answer(dual, minimize(program, start), cost)
+
+
+def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
+    """Start from the optimum at another cost."""
+    close = 1 / 20 <= float(cost) / float(nearby.cost) <= 20
+    if dual.numbers.is_float:
+        return solve_at(dual, cost, _fast_guess(dual, cost, nearby if close else None))
+    # Where floats were not good enough, their guess would not be either.
+    return solve_at(dual, cost, nearby.rescaled(float(cost)))
+
+
+def _fast_guess(dual: Dual, cost: Any, nearby: Answer | None = None) -> Array:
+    """Signed multipliers near the optimum. `nearby` is the optimum at a neighbouring cost."""
+    n = len(dual.y)
+    if n <= 8:
         return np.zeros(n)
-    sizes = program.gram.sizes if program.gram else np.linalg.norm(program.columns[:100], axis=1)
-    sigma = min(cost or np.inf, 10 / np.mean(sizes**2))
-    multipliers = np.zeros(len(program.target))
-    multipliers[program.features :] = -dual.level
-    return newton.guess(program, newton.Iterate(np.zeros(n), np.zeros(n), multipliers), sigma).x
+    if not dual.numbers.is_float:
+        dual = Dual(dual.problem, FLOATS)
+    cost = cost and float(cost)
+    program = dual.program(cost)
+    if cost is None and 0 < program.features <= 30:
+        return np.zeros(n)  # so few support vectors that pivoting finds them soonest
+    with np.errstate(all="ignore"):
+        if program.gram is None:
+            x = _with_features(program, dual.level, cost, nearby)
+        else:
+            x = _with_gram(program, program.gram, dual.level, cost, nearby)
+    return x if np.isfinite(x).all() else np.zeros(n)
+
+
+def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: Answer | None) -> Array:
+    zero = np.zeros(program.size)
+    if nearby is None:
+        x = working_set_guess(program, gram, zero, -level)
+    else:
+        x = working_set_guess(
+            program, gram, nearby.rescaled(cost), nearby.optimum.multipliers.sum()
+        )
+    if x is not None:
+        return x
+    # A smooth kernel on few columns has low rank, up to rounding: treat it as linear.
+    table = gram.thin_factor(np.arange(program.size), _MOST_RANK)
+    if table is None or cost is None:
+        return zero
+    columns = np.hstack([table, program.columns])
+    target, sizes = np.zeros(columns.shape[1]), np.abs(columns).max(axis=0)
+    linear = Program(FLOATS, program.linear, program.box, columns, target, sizes, table.shape[1])
+    return _with_features(linear, level, cost, None, floor=FLOOR / 20)
+
+
+def _with_features(
+    program: Program, level: int, cost: Any, nearby: Answer | None, floor: float = 0
+) -> Array:
+    if nearby is not None:
+        x = nearby.rescaled(cost)
+        return newton_guess(program, x, nearby.optimum.multipliers, 6 * np.abs(x).max())
+    multipliers, soft = np.zeros(len(program.target)), slice(program.features)
+    multipliers[program.features :] = -level
+    sample = program.columns[:: 1 + program.size // 100, soft]
+    typical = np.mean(sample**2 @ (1 / program.softness[soft])) or 1
+    sigma = min(cost or np.inf, 10 / typical)
+    return newton_guess(program, np.zeros(program.size), multipliers, sigma, floor)

@@ -45,7 +45,8 @@ def follow(answer: Answer, direction: int) -> Stretch:
     cone = Box(lower_rate, upper_rate, at_lower, at_upper)
     moving = replace(program, linear=numbers.zeros(program.size), box=cone)
     multipliers = numbers.zeros(len(program.target))
-    multipliers[: program.features] = numbers.dot(rate, program.columns[:, : program.features])
+    soft = slice(program.features)
+    multipliers[soft] = numbers.dot(rate, program.columns[:, soft]) / program.softness[soft]
     residual, noise, rate_noise = answer.residual.copy(), 0.0, 0.0
     if len(on) == 0 and answer.problem.intercept:
         # β₀ is free in an interval. Follow its upper end, which some point holds on the margin.
@@ -60,7 +61,8 @@ def follow(answer: Answer, direction: int) -> Stretch:
     change = moving.gradient(rate, multipliers)
     if numbers.eps:
         local, sums = moving.rounding(abs(rate) + abs(start), multipliers)
-        noise = NOISE * (noise + local + program.column_sizes @ sums * (len(on) == 0))
+        blur = program.column_sizes[soft] @ (sums[soft] / floats(program.softness[soft]))
+        noise = NOISE * (noise + local + blur * (len(on) == 0))
         rate_noise = NOISE * (rate_noise + numbers.eps * np.abs(floats(start)).max())
     change = np.where(numbers.exceeds(abs(change), noise), change, zero)
 

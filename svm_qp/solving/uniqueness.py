@@ -11,7 +11,7 @@ import numpy as np
 from svm_qp.data.arithmetic import FLOATS, floats
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.data.progress import track
-from svm_qp.solving import newton
+from svm_qp.solving.newton import newton_guess
 from svm_qp.solving.pivoting import NOISE, minimize
 from svm_qp.solving.program import Box, Program
 
@@ -23,7 +23,9 @@ class OptimalSet:
         self.numbers, self.x = program.numbers, x[on_margin]
         columns = program.columns[on_margin]
         if program.gram is not None:
-            columns = np.hstack([columns, program.gram.block(on_margin)])
+            gram, large = program.gram, self.numbers.is_float and len(on_margin) > 100
+            table = gram.thin_factor(on_margin, len(on_margin)) if large else gram.block(on_margin)
+            columns = np.hstack([columns, table])
         columns = self._basis(columns)
         self.is_point = columns.shape[1] == len(on_margin)
         self.program = Program(
@@ -82,8 +84,7 @@ class OptimalSet:
             diagonal=floats(program.diagonal),
         )
         zero = np.zeros(program.size)
-        start = newton.Iterate(zero, zero, np.zeros(columns.shape[1]))
-        near = newton.guess(in_floats, start, 1e9).x
+        near = newton_guess(in_floats, zero, np.zeros(columns.shape[1]), 1e9)
         # Lean towards the known feasible point, so that a tiny correction stays in the box.
         x = np.where(
             near <= lower, box.lower, np.where(near >= upper, box.upper, numbers.array(near))

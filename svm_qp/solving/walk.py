@@ -13,7 +13,8 @@ from svm_qp.data.numbers import Array, Floats, show
 from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.finish import ladder, solve_at
+from svm_qp.solving.finish import ladder
+from svm_qp.solving.start import solve_at
 from svm_qp.solving.stretch import follow
 
 
@@ -32,25 +33,23 @@ class Leg:
 
 def walk(problem: SvmProblem, direction: int, highest: Any = None) -> Iterator[Leg]:
     """The legs in one direction. Both directions start from the same cost."""
-    steps = iter(_arithmetics(problem))
-    dual = Dual(problem, next(steps))
-    size = np.mean(problem.kernel.sizes(problem.data.X - problem.data.X[0]) ** 2) or 1
+    steps = _arithmetics(problem)
+    dual = Dual(problem, steps.pop(0))
     # Not a round number, which small integer data would often have as a breakpoint.
-    cost: Any = RATIONALS.number(min(float(f"{1 / size:.0e}"), float(highest or np.inf)))
+    cost: Any = RATIONALS.number(min(dual.natural_cost, float(highest or np.inf)))
     cost, near = cost * 1009 / 1013, None
     while True:
         numbers = dual.numbers
         try:
-            answer = _certified(dual, numbers.number(cost), near)
+            answer = _certified(dual, numbers.number(cost), near, bool(steps))
             stretch = follow(answer, direction)
         except (ArithmeticError, LimitError):
-            finer = next(steps, None)
-            if finer is None:
+            if not steps:
                 raise CertificationError(
                     f"Past a cost of {show(float(cost), 3)} rounding is too large to certify the "
                     "path. Stop before that with max_cost=, or standardize the features."
                 ) from None
-            dual, near = Dual(problem, finer), None if near is None else floats(near)
+            dual, near = Dual(problem, steps.pop(0)), None if near is None else floats(near)
             continue
         here, blur = answer.cost, numbers.eps**0.6
         end = np.inf if stretch.length is None else here + direction * stretch.length
@@ -77,10 +76,12 @@ def walk(problem: SvmProblem, direction: int, highest: Any = None) -> Iterator[L
         near = answer.x + stretch.x_rate * abs(cost - here)
 
 
-def _certified(dual: Dual, cost: Any, near: Array | None) -> Answer:
+def _certified(dual: Dual, cost: Any, near: Array | None, may_refine: bool) -> Answer:
     with np.errstate(all="ignore"):
         answer = solve_at(dual, cost, near)
-        if answer.certificate() is None:
+        # On small data, do not let rounding decide the order of two close events.
+        rough = len(dual.y) <= 60 and answer.squared_norm > 0 and answer.is_inaccurate
+        if (rough and may_refine) or answer.certificate() is None:
             raise ArithmeticError
     return answer
 

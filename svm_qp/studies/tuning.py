@@ -156,7 +156,7 @@ def cross_validate(
     problem = pose(X, y, kernel=kernel, **{parameter: values[0]}, **options)
     kernels = tuple(_with_gamma(problem.kernel, gamma) for gamma in widths or [None])
     data = problem.data
-    splits = make_folds(folds, (data.y > 0).astype(np.intp), data.classes, seed)
+    splits = make_folds(folds, data.codes, data.classes, seed)
     shape = len(kernels), len(values), len(splits)
     limits.GRID.check(np.prod(shape))
 
@@ -205,9 +205,8 @@ def _training_problem(problem: SvmProblem, train: Any, options: dict[str, Any]) 
     if weights is None:
         return part
     # "balanced" is worked out again, so that the held-out labels play no part in it.
-    return replace(
-        part, weights=as_weights(weights if isinstance(weights, str) else part.weights, part.data)
-    )
+    given = weights if isinstance(weights, str) else part.weights
+    return replace(part, weights=as_weights(given, part.data.classes, part.data.codes))
 
 
 def _scaled(problem: SvmProblem, scaler: Scaler | None) -> SvmProblem:

@@ -10,10 +10,10 @@ from svm_qp.data import limits
 from svm_qp.data.counts import to_count
 from svm_qp.data.document import Block, Paragraph, Table
 from svm_qp.data.errors import InputError
+from svm_qp.data.monomials import Monomial, all_monomials, evaluate, name
 from svm_qp.data.numbers import Array, show
 from svm_qp.data.points import Points, as_points
 from svm_qp.data.result import Result
-from svm_qp.studies.features.monomials import Monomial, all_monomials, evaluate, name
 
 _EXACT_BY_DEFAULT = 100_000
 """Cells. Past this many, fractions take seconds."""

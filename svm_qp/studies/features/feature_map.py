@@ -1,7 +1,5 @@
 """The features φ for which a polynomial kernel is an inner product: K(x, z) = φ(x)ᵀφ(z)."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from svm_qp.data import monomials
 from svm_qp.data.counts import to_count
 from svm_qp.data.document import Block, Equation, Paragraph, tex_number
 from svm_qp.data.errors import InputError
 from svm_qp.data.kernels import Kernel, Linear, Polynomial, Radial, as_kernel
+from svm_qp.data.monomials import Monomial
 from svm_qp.data.numbers import Floats, rational_root
 from svm_qp.data.points import as_points
 from svm_qp.data.result import Result
-from svm_qp.studies.features import monomials
-from svm_qp.studies.features.monomials import Monomial
 
 _SHOWN, _PER_LINE = 30, 6
 
@@ -72,23 +70,13 @@ class FeatureMap(Result):
 
 
 def feature_map(kernel: Any, features: int = 2) -> FeatureMap:
-    """Expand (c + γ·xᵀz)ᵈ by the multinomial theorem, for points with `features` coordinates.
-
-    The monomial with powers k₁, …, kₚ, of degree k, has the weight d!/((d − k)!·k₁!⋯kₚ!)·cᵈ⁻ᵏγᵏ.
-    """
+    """Expand (c + γ·xᵀz)ᵈ by the multinomial theorem, for points with `features` coordinates."""
     kernel, features = as_kernel(kernel), to_count(features, "The number of features")
     polynomial = Polynomial(1, 1, 0) if isinstance(kernel, Linear) else kernel
     if not isinstance(polynomial, Polynomial):
         why = "has infinitely many features" if isinstance(kernel, Radial) else "has no formula"
         raise InputError(f"The {kernel} {why} to expand. Use a linear or polynomial kernel.")
-    d, gamma, constant = polynomial.degree, polynomial.gamma, polynomial.coef0
-    terms = monomials.all_monomials(features, range(0 if constant else d, d + 1))
-    by_degree = [math.perm(d, k) * constant ** (d - k) * gamma**k for k in range(d + 1)]
-    weights = tuple(
-        by_degree[len(term)] / math.prod(map(math.factorial, Counter(term).values()))
-        for term in terms
-    )
-    return FeatureMap(kernel, features, terms, weights)
+    return FeatureMap(kernel, features, *polynomial.terms(features))
 
 
 def _tex(weight: Fraction, monomial: Monomial) -> str:

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from svm_qp.data import limits
+from svm_qp.data import limits, monomials
 from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
 from svm_qp.data.document import Block, Equation, Paragraph, tex_number
 from svm_qp.data.errors import InputError
+from svm_qp.data.monomials import Monomial
 from svm_qp.data.numbers import show
 from svm_qp.data.result import Result
 from svm_qp.optimality.solution import Solution
-from svm_qp.studies.features import monomials
 from svm_qp.studies.features.expansion import Expansion
 from svm_qp.studies.features.feature_map import feature_map
-from svm_qp.studies.features.monomials import Monomial
 
 _SHOWN, _PER_LINE = 30, 5
 
