@@ -66,3 +66,11 @@ from .studies.what_if.outcome import WhatIf as WhatIf
 from .studies.what_if.outcome import what_if as what_if
 from .solving.literal.formulate import Formulation as Formulation
 from .solving.literal.formulate import formulate as formulate
+from .studies.self_check import self_check as self_check
+from .homework.assignments.assignment import Assignment as Assignment
+from .homework.assignments.grading import Grades as Grades
+from .homework.assignments.grading import grade as grade
+from .homework.exercise import Exercise as Exercise
+from .homework.exercises import generate_exercise as generate_exercise
+from .outputs.coursework.homework import write_homework as write_homework
+from .outputs.coursework.marks import write_marks as write_marks

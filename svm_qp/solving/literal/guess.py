@@ -15,10 +15,10 @@ def literal_guess(name: str, problem: SvmProblem, solver: str) -> Guess | None:
         problem = in_feature_space(problem)
     literal = build(name, problem)
     raw = read(name, problem, literal) if run(literal, solver) in ANSWERED else None
-    return None if raw is None else as_guess(raw, problem)
+    return None if raw is None else _as_guess(raw, problem)
 
 
-def as_guess(raw: Raw, problem: SvmProblem) -> Guess | None:
+def _as_guess(raw: Raw, problem: SvmProblem) -> Guess | None:
     """One projected gradient step, α ← clip(α + σ(1 − m)), which leaves an optimum where it is.
 
     A solver stops near the bounds on α, not on them. The step carries each α whose point is off
@@ -28,6 +28,6 @@ def as_guess(raw: Raw, problem: SvmProblem) -> Guess | None:
     largest = raw.alpha.max()
     if largest <= 0 or (cost is not None and cost <= 0):
         return None
-    capped = cost is not None and not problem.squared_slack
-    cap = cost * problem.weight_column.floats[:, 0] if capped else np.inf
+    weights = problem.weight_column.floats[:, 0]
+    cap = np.inf if cost is None or problem.squared_slack else cost * weights
     return Guess(np.clip(raw.alpha + largest * raw.slope, 0, cap), raw.cost)

@@ -9,6 +9,7 @@ import numpy as np
 from svm_qp.data.numbers import Floats
 from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.literal.catalogue import DUALS, M_FORMS
+from svm_qp.solving.literal.solvers import value_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ def read(name: str, problem: SvmProblem, literal: cp.Problem) -> Raw | None:
 
     Except for the kernel dual, `problem` must be linear: see `in_feature_space`.
     """
-    found = {key: variable.value for key, variable in literal.var_dict.items()}
+    found = {key: value_of(variable) for key, variable in literal.var_dict.items()}
     multipliers = {each.label: each.dual_value for each in literal.constraints}
     with np.errstate(all="ignore"):
         if name in DUALS:
@@ -48,7 +49,7 @@ def read(name: str, problem: SvmProblem, literal: cp.Problem) -> Raw | None:
             return None
     if not np.isfinite(np.hstack([part for part in fields.values() if part is not None])).all():
         return None
-    return Raw(float(literal.value), **fields)
+    return Raw(float(value_of(literal)), **fields)
 
 
 def _from_primal(

@@ -7,6 +7,9 @@ from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
 import cvxpy as cp
+import numpy as np
+
+from svm_qp.data.numbers import Floats
 
 Settings = Mapping[str, Mapping[str, Any]]
 
@@ -42,6 +45,11 @@ def run(literal: cp.Problem, solver: str, settings: Settings = QUICK) -> str:
         except (cp.SolverError, ValueError, ArithmeticError):  # the last two: overflowing data
             return cp.SOLVER_ERROR
     return literal.status
+
+
+def value_of(part: Any) -> Floats:
+    """The value of a variable, expression or problem. NaN if it has none."""
+    return np.asarray(part.value, dtype=float)
 
 
 def _was_interrupted(solver: str, output: Any) -> bool:

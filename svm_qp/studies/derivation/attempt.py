@@ -1,0 +1,68 @@
+"""What a student's problem does on one probe, whatever its variables are called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from svm_qp.data.numbers import Floats
+from svm_qp.solving.literal.solvers import run, value_of
+from svm_qp.studies.derivation.convexity import explain_refusal
+from svm_qp.studies.derivation.probes import Probe
+
+CLOSE = 1e-3
+"""Far above a solver's error on the probes, and far below what any mistake causes."""
+
+
+class UnusableError(Exception):
+    """The student's code gave nothing that can be solved on this probe."""
+
+    def __init__(self, probe: Probe, message: str, slip: str | None = None) -> None:
+        self.probe, self.message, self.slip = probe, message, slip
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    status: str
+    """"optimal", "infeasible", "unbounded", or how the solver failed."""
+    value: float
+    variables: list[cp.Variable]
+
+    def contains(self, target: Floats) -> bool:
+        """Whether the target's entries are among the optimal values of the variables.
+
+        So β may share a variable with β₀, be a column, or be a list of scalars.
+        """
+        if self.status != cp.OPTIMAL:
+            return False
+        spare = [float(entry) for variable in self.variables for entry in value_of(variable).flat]
+        allowed = CLOSE * np.abs(target).max() + 1e-7
+        for wanted in target:
+            nearest = min(spare, key=lambda entry: abs(entry - wanted), default=np.inf)
+            if abs(nearest - wanted) > allowed:
+                return False
+            spare.remove(nearest)
+        return True
+
+
+def attempt(build: Callable[..., Any], probe: Probe) -> Attempt:
+    try:
+        problem = build(*probe.arguments)
+        if not isinstance(problem, cp.Problem):
+            message = f"your function returned a {type(problem).__name__}, not a cp.Problem"
+            raise UnusableError(probe, message, "it does not end with `return cp.Problem(…)`")
+        if not problem.is_dcp():
+            message = "CVXPY refuses your problem, since it cannot see that it is convex"
+            raise UnusableError(probe, message, explain_refusal(problem))
+        status = run(problem, "CLARABEL")
+    except UnusableError:
+        raise
+    except Exception as error:  # a student's code may raise anything
+        reason = " ".join(str(error).split())[:200].rstrip(".")
+        message = f"your function raised {type(error).__name__}: {reason}"
+        raise UnusableError(probe, message) from error
+    value = float(value_of(problem))
+    variables = sorted(problem.variables(), key=lambda variable: variable.id)
+    return Attempt(status.removesuffix("_inaccurate"), value, variables)

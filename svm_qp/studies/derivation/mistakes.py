@@ -1,0 +1,102 @@
+"""The usual mistakes, made on purpose. A problem that behaves like one probably contains it."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from itertools import combinations
+
+import cvxpy as cp
+import numpy as np
+
+from svm_qp.data.numbers import Floats
+from svm_qp.solving.literal.solvers import value_of
+from svm_qp.studies.derivation.attempt import CLOSE, Attempt, attempt
+from svm_qp.studies.derivation.probes import Probe
+
+_PRIMAL = {
+    "penalised": "the intercept β₀ is penalised, but only β belongs in the norm",
+    "origin": "the intercept β₀ is missing",
+    "swapped": "the classes are swapped, or the margin constraints have the wrong sign",
+    "zero": "the constraints let β = 0 through. Check each part of yᵢ(β₀ + βᵀxᵢ) ≥ 1",
+    "absolute": "the norm is Σ|βⱼ|, not the Euclidean one",
+}
+_SOFT_PRIMAL = {
+    "negative": "the constraint ξ ≥ 0 is missing",
+    "whole": "the ½ before ‖β‖² is missing, which halves the cost",
+    "hard": "the slack does not loosen the constraints, which should read yᵢf(xᵢ) ≥ 1 − ξᵢ",
+    "root": "the norm of β is not squared",
+    "squared": "the slack is squared",
+    "mean": "the slack is averaged, not summed",
+    "unpriced": "the cost is not used",
+}
+_DUAL = {
+    "unbalanced": "the constraint Σαᵢyᵢ = 0 is missing",
+    "negative": "the constraint α ≥ 0 is missing",
+    "whole": "the ½ before the double sum is missing",
+    "unsigned": "the factor yᵢyⱼ is missing from the double sum",
+    "total": "the equality is Σαᵢ = 0, where it should be Σαᵢyᵢ = 0",
+}
+_SOFT_DUAL = {
+    "hard": "the constraint α ≤ C is missing",
+    "mean": "the bound on α is C/n, where it should be C",
+    "unpriced": "the cost is not used",
+}
+
+
+def likely_cause(attempts: Mapping[Probe, Attempt], dual: bool, soft: bool) -> str | None:
+    """The one or two mistakes that reproduce the student's result on every probe."""
+    known = (_DUAL if dual else _PRIMAL) | ((_SOFT_DUAL if dual else _SOFT_PRIMAL) if soft else {})
+    for made in (*combinations(known, 1), *combinations(known, 2)):
+        model = partial(_dual if dual else _primal, made)
+        if all(_alike(own, attempt(model, probe)) for probe, own in attempts.items()):
+            return ", and ".join(known[mistake] for mistake in made)
+    other = partial(_primal if dual else _dual, ())
+    solved = {probe: own for probe, own in attempts.items() if own.status == cp.OPTIMAL}
+    if solved and all(_same_point(own, attempt(other, probe)) for probe, own in solved.items()):
+        return f"this is the {'primal, not its dual' if dual else 'dual, not the primal'}"
+    return None
+
+
+def _alike(own: Attempt, model: Attempt) -> bool:
+    """The point survives a rescaled objective, and the value an optimum that is not unique."""
+    if own.status != cp.OPTIMAL or model.status != cp.OPTIMAL:
+        return own.status == model.status
+    return _same_point(own, model) or bool(
+        np.isclose(abs(own.value), abs(model.value), CLOSE, 1e-6)
+    )
+
+
+def _same_point(own: Attempt, model: Attempt) -> bool:
+    return model.status == cp.OPTIMAL and own.contains(value_of(model.variables[0]))
+
+
+def _primal(made: Collection[str], X: Floats, y: Floats, cost: float | None) -> cp.Problem:
+    beta, beta0, xi = cp.Variable(X.shape[1]), cp.Variable(), cp.Variable(len(y))
+    margins = cp.multiply(
+        -y if "swapped" in made else y, X @ beta + (0 if "origin" in made else beta0)
+    )
+    normal = cp.hstack([beta, beta0]) if "penalised" in made else beta
+    size = cp.norm(normal) if "root" in made else cp.sum_squares(normal)
+    size = (cp.norm1(normal) if "absolute" in made else size) * (1 if "whole" in made else 1 / 2)
+    least = 0 if "zero" in made else 1
+    if cost is None or "hard" in made:
+        return cp.Problem(cp.Minimize(size), [margins >= least])
+    total = cp.sum_squares(xi) if "squared" in made else cp.sum(xi)
+    constraints = [margins >= least - xi, *([] if "negative" in made else [xi >= 0])]
+    return cp.Problem(cp.Minimize(size + _price(made, cost, len(y)) * total), constraints)
+
+
+def _dual(made: Collection[str], X: Floats, y: Floats, cost: float | None) -> cp.Problem:
+    alpha = cp.Variable(len(y))
+    square = cp.sum_squares(X.T @ (alpha if "unsigned" in made else cp.multiply(alpha, y)))
+    constraints = [] if "negative" in made else [alpha >= 0]
+    if "unbalanced" not in made:
+        constraints.append((cp.sum(alpha) if "total" in made else y @ alpha) == 0)
+    if cost is not None and "hard" not in made:
+        constraints.append(alpha <= _price(made, cost, len(y)))
+    return cp.Problem(
+        cp.Maximize(cp.sum(alpha) - square / (1 if "whole" in made else 2)), constraints
+    )
+
+
+def _price(made: Collection[str], cost: float, n: int) -> float:
+    return (1 if "unpriced" in made else cost) / (n if "mean" in made else 1)

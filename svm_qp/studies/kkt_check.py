@@ -1,0 +1,189 @@
+"""`svm_qp.check_kkt`: the KKT check on an answer from somewhere else."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from svm_qp.data.arithmetic import FLOATS, RATIONALS, floats
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Bullets, Heading, Math, Paragraph, Strong, Table, Text
+from svm_qp.data.errors import InputError
+from svm_qp.data.kernels import Linear
+from svm_qp.data.notation import count_from_one
+from svm_qp.data.numbers import Array, Number, show, to_fraction
+from svm_qp.data.points import as_points
+from svm_qp.data.problem import SvmProblem, pose
+from svm_qp.data.result import Result
+from svm_qp.optimality.kkt import Candidate, Condition, KktReport, check_conditions
+from svm_qp.optimality.solution import Solution
+from svm_qp.optimality.summary import setting, title
+from svm_qp.studies.fitted_svc import SVC_ADVICE, read_svc
+
+_FIELDS = ("beta", "beta0", "alpha", "slack")
+_QUICKLY_EXACT = 2_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KktCheck(Result):
+    """`check["α ≥ 0"]` is one condition, with its residual and the points that break it."""
+
+    problem: SvmProblem
+    report: KktReport
+    tolerance: float
+    exact: bool
+    """Whether the conditions hold in rational arithmetic with no tolerance, which is a proof."""
+    advice: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.report.passed
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        """The names of the conditions that do not hold."""
+        return self.report.failed
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __getitem__(self, name: str) -> Condition:
+        return self.report[name]
+
+    def describe(self) -> Sequence[Block]:
+        closely = "exactly" if self.exact else f"to a relative {self.tolerance:g}"
+        verdict: Text = [Strong("Optimal:", "good"), f" the KKT conditions hold {closely}."]
+        if not self.passed:
+            verdict = [Strong("Not optimal.", "bad"), f" These fail: {', '.join(self.failed)}."]
+        rows: list[list[Text]] = [
+            [
+                each.name,
+                Math(each.formula),
+                f"{each.residual:.2g}",
+                f"{each.allowed:.2g}",
+                _at(each),
+            ]
+            for each in self.report.conditions
+        ]
+        primal, dual = show(self.report.primal, 10), show(self.report.dual, 10)
+        return [
+            Paragraph(verdict),
+            Heading(title(self.problem, Convention())),
+            *setting(self.problem, Convention()),
+            Table(["condition", "statement", "residual", "allowed", "result"], rows),
+            Bullets([f"The primal objective is {primal} and the dual {dual}.", *self.advice]),
+        ]
+
+
+def check_kkt(
+    X: Any, y: Any, answer: Any = None, *, tolerance: Number | None = None, **options: Any
+) -> KktCheck:
+    """Hold someone's (β, β₀, α) to the KKT conditions. Nothing is solved.
+
+    Args:
+        answer: A mapping with `alpha`, `beta0` and, if you like, `beta` and `slack`, which may
+            also be given as keywords; a tuple (β, β₀, α); a `Solution`; or a scikit-learn SVC
+            fitted on X and y, which brings its own cost, kernel and class weights.
+        tolerance: Relative. The default is 1e-6, and for an SVC follows its `tol`.
+        options: `cost`, `budget`, `kernel` and the variants, as for `solve`.
+    """
+    values = {name: options.pop(name) for name in _FIELDS if name in options}
+    usual = 1e-6
+    advice: tuple[str, ...] = ()
+    if hasattr(answer, "fit") and not values:
+        problem, values, usual = read_svc(answer, X, y, options)
+        advice = (SVC_ADVICE,)
+    else:
+        if isinstance(answer, Solution):
+            options = options or _options_of(answer.problem)
+        problem, values = pose(X, y, **options), {**_as_mapping(answer), **values}
+    allowed = usual if tolerance is None else float(to_fraction(tolerance, "The tolerance"))
+    if allowed < 0:
+        raise InputError(f"The tolerance must be 0 or more, not {tolerance}.")
+    candidate = _as_candidate(problem, values)
+    data = problem.data
+    if data.X.size <= _QUICKLY_EXACT and data.n <= 100 and problem.kernel.is_rational(data.points):
+        report = check_conditions(problem, candidate, RATIONALS)
+        if report.passed or allowed == 0:
+            return KktCheck(problem, report, 0, report.passed)
+    with np.errstate(all="ignore"):
+        report = check_conditions(problem, _forgiving(problem, candidate, allowed), FLOATS, allowed)
+    return KktCheck(problem, report, allowed, False, () if report.passed else advice)
+
+
+def _options_of(problem: SvmProblem) -> dict[str, Any]:
+    names = ("cost", "budget", "kernel", "intercept", "weights", "squared_slack")
+    return {name: getattr(problem, name) for name in names} | {"positive": problem.data.classes[1]}
+
+
+def _as_mapping(answer: Any) -> Mapping[str, Any]:
+    if isinstance(answer, Solution):
+        return {name: getattr(answer, name) for name in _FIELDS}
+    if isinstance(answer, tuple | list) and len(answer) == 3:
+        return dict(zip(_FIELDS, answer, strict=False))
+    if answer is None or (isinstance(answer, Mapping) and set(answer) <= set(_FIELDS)):
+        return answer or {}
+    raise InputError(
+        f"The answer must be a mapping with keys among {', '.join(_FIELDS)}, a tuple "
+        "(beta, beta0, alpha) or a fitted scikit-learn SVC."
+    )
+
+
+def _as_candidate(problem: SvmProblem, values: Mapping[str, Any]) -> Candidate:
+    n, p = problem.data.X.shape
+    beta0 = values.get("beta0", None if problem.intercept else 0)
+    if values.get("alpha") is None or beta0 is None:
+        raise InputError(
+            "The KKT conditions need both alpha and beta0. To check part of an answer, use "
+            "svm.check_answer."
+        )
+    if values.get("beta") is not None and not isinstance(problem.kernel, Linear):
+        raise InputError(f"With the {problem.kernel}, β lives in feature space. Leave beta out.")
+    beta, slack = (
+        None if values.get(name) is None else _vector(values[name], name, size)
+        for name, size in (("beta", p), ("slack", n))
+    )
+    alpha, cost = _vector(values["alpha"], "alpha", n), None
+    if problem.budget is not None:
+        # A point with slack has α = cost·w, and with no slack any larger cost does as well.
+        weights = problem.weight_column.fractions()[:, 0]
+        cost = max(alpha[weights > 0] / weights[weights > 0])
+    return Candidate(alpha, _vector(beta0, "beta0", 1)[0], beta, slack, cost)
+
+
+def _vector(values: Any, name: str, size: int) -> Array:
+    single = isinstance(values, str | Fraction) or not hasattr(values, "__len__")
+    entries = as_points([values] if single else values, name).fractions().ravel()
+    if len(entries) != size:
+        raise InputError(f"{name} has {len(entries)} values, but these data need {size}.")
+    return entries
+
+
+def _forgiving(problem: SvmProblem, candidate: Candidate, tolerance: float) -> Candidate:
+    """With no ξ given, a point within the tolerance of the margin has none.
+
+    Otherwise a large cost would magnify that rounding into a duality gap.
+    """
+    if candidate.slack is not None or problem.is_hard or problem.squared_slack:
+        return candidate
+    X, y, alpha = problem.data.X, problem.data.y, floats(candidate.alpha)
+    if not isinstance(problem.kernel, Linear):
+        f = problem.kernel.combine(X, X[alpha != 0], (alpha * y)[alpha != 0])
+    else:
+        f = X @ ((alpha * y) @ X if candidate.beta is None else floats(candidate.beta))
+    shortfall = 1 - y * (f + float(candidate.beta0))
+    capped = alpha >= (1 - tolerance) * _caps(problem, candidate)
+    return replace(candidate, slack=np.where(shortfall > tolerance * ~capped, shortfall, 0))
+
+
+def _caps(problem: SvmProblem, candidate: Candidate) -> Array:
+    return float(problem.cost or candidate.cost) * problem.weight_column.floats[:, 0]
+
+
+def _at(condition: Condition) -> Strong:
+    if condition.holds:
+        return Strong("holds", "good")
+    where = f" at {condition.over} {count_from_one(condition.violations, 5)}"
+    return Strong("fails" + (where if condition.over else ""), "bad")

@@ -1,0 +1,1 @@
+"""`svm_qp.verify`: every formulation and solver, held against the certified answer."""

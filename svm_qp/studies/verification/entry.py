@@ -1,0 +1,131 @@
+"""`svm_qp.verify`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from svm_qp.data.errors import InputError, NotSeparableError
+from svm_qp.data.kernels import Linear
+from svm_qp.data.numbers import Number, to_positive
+from svm_qp.data.problem import SvmProblem, pose
+from svm_qp.data.progress import track
+from svm_qp.optimality.solution import Solution
+from svm_qp.solving.entry import solve_natively
+from svm_qp.solving.literal.building import build, in_feature_space
+from svm_qp.solving.literal.catalogue import usual_formulation
+from svm_qp.solving.literal.reading import read
+from svm_qp.solving.literal.solvers import TIGHT, run
+from svm_qp.studies.verification import identities
+from svm_qp.studies.verification.checks import CERTIFIED, Check, Run
+from svm_qp.studies.verification.inseparable import agrees_there_is_no_solution
+from svm_qp.studies.verification.plan import Plan, make_plan
+from svm_qp.studies.verification.reference import Reference
+from svm_qp.studies.verification.report import Verification
+
+_DECISIVE = 1e-3
+"""A test that must allow more than this for rounding shows nothing."""
+
+
+def verify(X: Any, y: Any, *, tolerance: Number = 1e-5, **options: Any) -> Verification:
+    """Check the chapter's identities on these data, with every formulation and every solver.
+
+    Each solver's raw output is held against the certified answer. Whether an identity is true is
+    decided apart from the solvers, so an inaccurate one is reported and fails nothing.
+
+    Args:
+        tolerance: The relative residual past which a solver counts as inaccurate.
+        options: `cost`, `budget`, `kernel` and the variants, as for `solve`.
+
+    Raises:
+        NotSeparableError: As `solve` does. Its `verification` shows what each formulation says.
+        BudgetError: As `solve` does.
+    """
+    if options.keys() & {"formulation", "solver"}:
+        raise InputError("verify runs every formulation and every solver, so name neither.")
+    problem, allowed = pose(X, y, **options), float(to_positive(tolerance, "The tolerance"))
+    # Raw output may hold anything. A residual that comes out as NaN is a miss.
+    with np.errstate(all="ignore"):
+        try:
+            fit = solve_natively(problem)
+        except NotSeparableError as error:
+            error.verification = _verify_no_solution(problem, allowed)  # type: ignore[attr-defined]
+            raise
+        return _verify(fit, allowed)
+
+
+def _verify(fit: Solution, tolerance: float) -> Verification:
+    problem, runs = fit.problem, []
+    plan = _plan(problem, fit.has_margin)
+    checks = list(identities.condition_checks(fit.certificate, fit.formulation, CERTIFIED, 1e-9))
+    if plan.solvers:
+        reference = Reference(fit)
+        coarse = [name for name in plan.solvers if not reference.tolerance(name) <= _DECISIVE]
+        for name in track(plan.solvers, "Verifying"):
+            posed = reference.problem(name)
+            found: list[Check] = []
+            if name not in coarse:
+                found += identities.certified_checks(name, build(name, posed), reference)
+            for solved, literal in _solve_with_each(name, posed, plan):
+                runs.append(solved)
+                found += identities.solver_checks(solved, literal, reference, tolerance)
+            checks += identities.blame_formulation(found)
+        plan.left_out += _not_testable(reference, coarse)
+    checks.sort(key=lambda check: identities.ORDER.index(check.identity))
+    return Verification(problem, fit, tuple(checks), tuple(runs), tuple(plan.left_out), tolerance)
+
+
+def _verify_no_solution(problem: SvmProblem, tolerance: float) -> Verification:
+    plan, runs = _plan(problem, has_margin=True), []
+    checks: list[Check] = []
+    linear = in_feature_space(problem) if plan.solvers else problem
+    for name in track(plan.solvers, "Verifying"):
+        for solved, literal in _solve_with_each(
+            name, problem if name == "kernel-dual" else linear, plan
+        ):
+            runs.append(replace(solved, raw=None))
+            checks.append(agrees_there_is_no_solution(solved, literal, linear, tolerance))
+    return Verification(problem, None, tuple(checks), tuple(runs), tuple(plan.left_out), tolerance)
+
+
+def _plan(problem: SvmProblem, has_margin: bool) -> Plan:
+    reason = None
+    if problem.is_hard:
+        names = ["hard-margin", "hard-margin-dual", "kernel-dual", "max-margin"]
+        more = ["nearest-hulls"]
+        if not problem.intercept:
+            reason = "it needs an intercept"
+    else:
+        names = ["soft-margin", "soft-margin-dual", "kernel-dual"]
+        more = ["budget", "max-margin-budget"]
+        if problem.squared_slack:
+            reason = "a budget does not square the slack"
+        elif not has_margin:
+            reason = "β = 0, so there is no margin and no matching budget"
+    main = usual_formulation(problem) if isinstance(problem.kernel, Linear) else "kernel-dual"
+    plan = make_plan(problem, names if reason else names + more, main)
+    if reason:
+        plan.left_out.append(f"{', '.join(more)}: {reason}.")
+    return plan
+
+
+def _solve_with_each(
+    name: str, problem: SvmProblem, plan: Plan
+) -> Iterator[tuple[Run, cp.Problem]]:
+    for solver in plan.solvers[name]:
+        literal = build(name, problem)
+        status = run(literal, solver, TIGHT)
+        raw = read(name, problem, literal) if status in cp.settings.SOLUTION_PRESENT else None
+        yield Run(name, solver, status, raw), literal
+
+
+def _not_testable(reference: Reference, coarse: list[str]) -> Iterator[str]:
+    if coarse:
+        yield (
+            f"The certified answer in {', '.join(coarse)}: on these data float64 cannot evaluate "
+            "it to three digits. Standardize the features, or lower the cost."
+        )
+    if reference.fit.problem.intercept and len(reference.margin_vectors) == 0:
+        yield f"{identities.FROM_VECTORS}: no point has 0 < α < C, so the points only bound β₀."

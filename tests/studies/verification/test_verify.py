@@ -1,0 +1,309 @@
+import os
+import pickle
+from dataclasses import replace
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.svm import SVC
+
+import formulations.hard_margin_dual
+import formulations.max_margin
+import svm_qp as svm
+from svm_qp.solving.literal import building
+from svm_qp.studies.verification import entry, identities, plan
+from svm_qp.studies.verification.checks import Outcome
+from tests.known import BINARY, case_id, options_of
+
+SEEDS = int(os.environ.get("SVM_QP_SEEDS", 12))
+# At cost 1/5: α = (1/25, 1/5, 1/5, 1/25, 0), β = 2/5 and β₀ = −1/5.
+LINE = [-2, 0, 1, 3, 9], [-1, -1, 1, 1, 1]
+SOFT = {"cost": "1/5"}
+
+
+def with_outcome(report, outcome):
+    return {identity for identity, found in report.outcomes.items() if found is outcome}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("case", BINARY, ids=case_id)
+def test_every_known_case(case, capfd):
+    if case["expect"].get("separable") is False:
+        with pytest.raises(svm.NotSeparableError) as caught:
+            svm.verify(case["X"], case["y"], **options_of(case))
+        report = caught.value.verification
+        assert not report.passed
+        assert {"M = 0", "the hulls meet"} <= with_outcome(report, Outcome.HOLDS)
+        assert repr(report).startswith("No solution")
+    else:
+        report = svm.verify(case["X"], case["y"], **options_of(case))
+        assert repr(report).startswith("Passed" if "kind" in case else "Passed: all")
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"intercept": False, "kernel": svm.Polynomial(2)},
+        {"budget": 1.8},
+        {"budget": 2, "weights": [1, 2, 1, 3, 0]},
+        {"budget": 1, "kernel": svm.Radial(0.5), "intercept": False},
+        {"cost": 0.2, "intercept": False},
+        {"cost": 0.2, "weights": [1, 0, 1, 3, 2]},
+        {"cost": 0.2, "squared_slack": True},
+        {"cost": 0.2, "squared_slack": True, "weights": [1, 0, 1, 3, 2], "kernel": svm.Radial(1)},
+    ],
+    ids=str,
+)
+def test_on_easy_data_a_solver_confirms_every_identity(options):
+    report = svm.verify(*LINE, **options)
+    assert report.passed
+    assert not [check for check in report.solver_faults if check.solver == "CLARABEL"]
+    confirmed = {check.identity for check in report.checks if check.solver == "CLARABEL"}
+    assert confirmed == set(report.outcomes)
+
+
+def test_it_covers_the_chapter():
+    hard, soft = svm.verify(*LINE), svm.verify(*LINE, **SOFT)
+    assert len({run.formulation for run in hard.runs + soft.runs}) == 9
+    variants = {"stationarity: α = 2Cξ", "feasibility: β₀ = 0"}
+    assert hard.outcomes.keys() | soft.outcomes.keys() == set(identities.ORDER) - variants
+    assert pickle.loads(pickle.dumps(soft))._repr_markdown_().startswith("**Passed")
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_true_identity_is_called_false_on_awkward_data(seed):
+    random = np.random.default_rng(seed)
+    n, p = random.integers(2, 16), random.integers(1, 4)
+    X = random.integers(-3, 4, (n, p)) * 10.0 ** random.choice([0, 0, 0, -6, -3, 3, 6], p)
+    X += random.choice([0, 0, 0, 1e3, 1e6])
+    y = np.r_[-1, 1, random.choice([-1, 1], n - 2)]
+    cost = {"cost": 10.0 ** random.integers(-6, 7)}
+    weights = {"weights": np.r_[1, 2, random.integers(0, 4, n - 2)]}
+    budget = {"budget": random.integers(0, 2 * n) / 2}
+    kinds = [{}, cost, cost | weights, cost | weights | {"squared_slack": True}, budget]
+    kernels = [None, None, None, svm.Polynomial(2), svm.Radial(0.5)]
+    options = random.choice(kinds) | {"kernel": random.choice(kernels), "intercept": seed % 5 > 0}
+    try:
+        report = svm.verify(X, y, **options)
+    except svm.NoSolutionError as error:
+        with pytest.raises(type(error)):
+            svm.solve(X, y, **options)
+    else:
+        assert repr(report).startswith("Passed")
+
+
+def real_data(name):
+    if name == "heart":
+        return svm.datasets.heart()
+    X, y = load_breast_cancer(return_X_y=True)
+    return (X if name == "raw cancer" else (X - X.mean(axis=0)) / X.std(axis=0)), y
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("name", ["heart", "cancer", "raw cancer"])
+def test_real_data(name, kernel, monkeypatch):
+    if "SVM_QP_SEEDS" not in os.environ:  # the large solves take seconds, so keep only the main one
+        monkeypatch.setattr(plan, "_QUICK_WORK", dict.fromkeys(plan.SOLVERS, 10_000))
+    X, y = real_data(name)
+    gamma = 1 / (X.shape[1] * np.var(X))
+    report = svm.verify(X, y, cost=1, kernel=svm.Radial(gamma) if kernel == "rbf" else None)
+    assert set(report.outcomes.values()) == {Outcome.HOLDS}
+    if (name, kernel) != ("raw cancer", "linear"):  # there LIBSVM does not converge
+        svc = SVC(C=1, kernel=kernel, gamma=gamma, tol=1e-9).fit(X, y)
+        found = report.solution.decision_function(X)
+        np.testing.assert_allclose(found, svc.decision_function(X), rtol=1e-4, atol=1e-4)
+
+
+def plant(monkeypatch, name, spoil):
+    """Let the formulation of this name come out wrong."""
+    plain = building._plain
+
+    def planted(wanted, *arguments):
+        literal = plain(wanted, *arguments)
+        return spoil(literal) if wanted == name else literal
+
+    monkeypatch.setattr(building, "_plain", planted)
+
+
+def without(label):
+    return lambda p: cp.Problem(p.objective, [c for c in p.constraints if c.label != label])
+
+
+def adding(term):
+    return lambda p: cp.Problem(
+        type(p.objective)(p.objective.expr + term(p.var_dict)), p.constraints
+    )
+
+
+def requiring(condition):
+    return lambda p: cp.Problem(p.objective, [*p.constraints, condition(p.var_dict)])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "spoil", "identity"),
+    [
+        ("soft-margin-dual", SOFT, without("cap"), identities.DUALITY),
+        ("soft-margin-dual", SOFT, without("balance"), identities.DUALITY),
+        ("soft-margin-dual", SOFT, without("nonnegative"), identities.DUALITY),
+        ("soft-margin-dual", SOFT, adding(lambda v: 1e-3), identities.DUALITY),
+        ("soft-margin", SOFT, without("slack"), identities.DUALITY),
+        ("soft-margin", SOFT, adding(lambda v: v["beta0"] ** 2 / 100), identities.DUALITY),
+        ("soft-margin", SOFT, requiring(lambda v: v["beta0"] >= 0), identities.FROM_PRIMAL),
+        ("kernel-dual", SOFT | {"kernel": svm.Radial(1)}, without("cap"), identities.KERNEL_DUAL),
+        ("budget", SOFT, without("slack"), identities.BUDGET_FORM),
+        ("max-margin-budget", SOFT, without("slack"), identities.M_FORM),
+        ("max-margin", {}, requiring(lambda v: v["M"] <= 0.49), identities.M_FORM),
+        ("max-margin", {}, without("unit"), identities.M_FORM),
+        ("nearest-hulls", {}, without("nonnegative"), identities.HULLS),
+    ],
+)
+def test_a_wrong_formulation_is_false_and_no_solver_is_blamed(
+    monkeypatch, name, options, spoil, identity
+):
+    plant(monkeypatch, name, spoil)
+    report = svm.verify(*LINE, **options)
+    assert not report.passed
+    assert report.outcomes[identity] is Outcome.FALSE
+    false = {check.formulation for check in report.checks if check.outcome is Outcome.FALSE}
+    assert false == {name}
+    assert not [check for check in report.solver_faults if check.formulation == name]
+    assert repr(report).startswith("Failed")
+
+
+def test_a_dual_with_the_wrong_factor_is_false(monkeypatch):
+    right = formulations.hard_margin_dual.build
+    monkeypatch.setattr(formulations.hard_margin_dual, "build", lambda X, y, _: right(X, y, False))
+    assert identities.DUALITY in with_outcome(svm.verify(*LINE), Outcome.FALSE)
+
+
+@pytest.mark.parametrize("unit", [0.9, 1.1])
+def test_the_answer_is_held_to_the_m_problem_as_written(monkeypatch, unit):
+    right = formulations.max_margin.as_written
+    sphere = requiring(lambda v: cp.norm(v["beta"]) == unit)
+    monkeypatch.setattr(formulations.max_margin, "as_written", lambda X, y: sphere(right(X, y)))
+    assert with_outcome(svm.verify(*LINE), Outcome.FALSE) == {identities.AS_WRITTEN}
+
+
+def nudged(field, change):
+    return lambda raw: replace(raw, **{field: getattr(raw, field) + np.array(change)})
+
+
+@pytest.mark.parametrize(
+    ("name", "corrupt", "missed", "spared"),
+    [
+        ("soft-margin", nudged("value", 0.01), "primal = dual", "no duality gap"),
+        ("soft-margin", nudged("beta", 0.01), "stationarity: β = Σαyx", "stationarity: Σαy = 0"),
+        ("soft-margin", nudged("beta", 0.01), "β₀ from each margin vector", "β₀ from the primal"),
+        ("soft-margin", nudged("beta0", 0.01), "β₀ from the primal", "β₀ from each margin vector"),
+        ("soft-margin-dual", nudged("beta0", 0.01), "β₀ from the multiplier", "primal = dual"),
+        (
+            "soft-margin",
+            nudged("alpha", [0, -0.01, 0, 0, 0]),
+            "stationarity: Σαy = 0",
+            "stationarity: β = Σαyx",
+        ),
+        (
+            "soft-margin",
+            nudged("alpha", [0, 0, 0, 0, -0.01]),
+            "feasibility: α ≥ 0",
+            "feasibility: ξ ≥ 0",
+        ),
+        (
+            "soft-margin",
+            nudged("alpha", [0, 0.01, 0, 0, 0]),
+            "feasibility: μ = C − α ≥ 0",
+            "feasibility: α ≥ 0",
+        ),
+        (
+            "soft-margin",
+            nudged("alpha", [0, 0, 0, 0, 0.01]),
+            "slackness: α(m − 1 + ξ) = 0",
+            "slackness: μξ = 0",
+        ),
+        (
+            "soft-margin",
+            nudged("slack", [0, 0, 0, 0, 0.01]),
+            "slackness: μξ = 0",
+            "slackness: α(m − 1 + ξ) = 0",
+        ),
+        (
+            "soft-margin",
+            nudged("slack", [0, 0, 0, 0, -0.01]),
+            "feasibility: ξ ≥ 0",
+            "feasibility: m ≥ 1 − ξ",
+        ),
+        (
+            "soft-margin",
+            nudged("slack", [0, -0.01, 0, 0, 0]),
+            "feasibility: m ≥ 1 − ξ",
+            "feasibility: ξ ≥ 0",
+        ),
+        ("budget", nudged("cost", 1), "budget form = penalty form", "β₀ from the primal"),
+        (
+            "budget",
+            nudged("slack", [0, 0.01, 0, 0, 0]),
+            "slackness: Σξ = budget",
+            "feasibility: ξ ≥ 0",
+        ),
+        ("max-margin-budget", nudged("value", 0.01), "M form = min ‖β‖² form", "no duality gap"),
+        ("kernel-dual", nudged("value", 0.01), "kernel dual = plain dual", "no duality gap"),
+    ],
+)
+def test_corrupt_output_misses_the_right_check_and_fails_nothing(
+    monkeypatch, name, corrupt, missed, spared
+):
+    read = entry.read
+    monkeypatch.setattr(plan, "SOLVERS", ["CLARABEL"])
+    monkeypatch.setattr(
+        entry, "read", lambda of, *rest: corrupt(read(of, *rest)) if of == name else read(of, *rest)
+    )
+    report = svm.verify(*LINE, **SOFT)
+    assert report.passed
+    assert {check.formulation for check in report.solver_faults} == {name}
+    faults = {check.identity for check in report.solver_faults}
+    assert missed in faults
+    assert spared not in faults
+    assert f"CLARABEL on {name} is inaccurate" in repr(report)
+
+
+def test_a_solver_that_fails_is_shown_as_that(monkeypatch):
+    run = entry.run
+    monkeypatch.setattr(
+        entry, "run", lambda p, solver, s: cp.INFEASIBLE if solver == "OSQP" else run(p, solver, s)
+    )
+    report = svm.verify(*LINE)
+    assert report.passed
+    assert {c.outcome for c in report.checks if c.solver == "OSQP"} == {Outcome.FAILED}
+    assert "OSQP on hard-margin ended as infeasible" in repr(report)
+
+
+def test_what_is_too_large_is_left_out_with_the_reason():
+    report = svm.verify(*svm.datasets.overlapping(n=9000), cost=0.01)
+    assert "OSQP on soft-margin, soft-margin-dual, budget: too slow" in repr(report)
+    assert report.passed
+    assert identities.KERNEL_DUAL not in report.outcomes
+    assert "kernel-dual: the literal problem is past the limit" in repr(report)
+
+
+def test_an_absent_solver_is_left_out(monkeypatch):
+    monkeypatch.setattr(plan, "is_installed", lambda solver: solver != "ECOS")
+    report = svm.verify(*LINE)
+    assert report.left_out == ("ECOS: it is not installed.",)
+    assert {run.solver for run in report.runs} == {"CLARABEL", "OSQP"}
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({"C": 1}, svm.InputError),
+        ({"solver": "OSQP"}, svm.InputError),
+        ({"tolerance": 0}, svm.InputError),
+        ({"budget": 4}, svm.BudgetError),
+    ],
+)
+def test_bad_input(options, error):
+    with pytest.raises(error):
+        svm.verify(*LINE, **options)
