@@ -45,7 +45,7 @@ class SvmProblem:
 
     @property
     def weight_column(self) -> Points:
-        return Points(np.ones((self.len(codes), 1))) if self.weights is None else self.weights
+        return Points(np.ones((self.data.n, 1))) if self.weights is None else self.weights
 
     def with_cost(self, cost: Fraction | None) -> "SvmProblem":
         return replace(self, cost=cost, budget=None)
