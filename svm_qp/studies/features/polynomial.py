@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from svm_qp.data import limits, monomials
 from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
-from svm_qp.data.document import Block, Equation, Paragraph, tex_number
+from svm_qp.data.document import Block, Equation, Paragraph
 from svm_qp.data.errors import InputError
 from svm_qp.data.monomials import Monomial
+from svm_qp.data.notation import readable, tex_terms, wrap_terms
 from svm_qp.data.numbers import show
 from svm_qp.data.result import Result
 from svm_qp.optimality.solution import Solution
 from svm_qp.studies.features.expansion import Expansion
 from svm_qp.studies.features.feature_map import feature_map
 
-_SHOWN, _PER_LINE = 30, 5
+_SHOWN = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,10 +42,9 @@ class DecisionPolynomial(Result):
         return sympy.Add(*(product * value for product, value in products))
 
     def describe(self) -> Sequence[Block]:
-        terms = [_signed_tex(*term) for term in list(self.terms.items())[:_SHOWN]] or ["0"]
-        terms += [r"+ \ldots"] * (len(self.terms) > _SHOWN)
-        lines = ["&" + " ".join(terms[k : k + _PER_LINE]) for k in range(0, len(terms), _PER_LINE)]
-        lines[0] = "f(x) = &" + lines[0][1:].removeprefix("+ ")
+        shown = list(self.terms.items())[:_SHOWN]
+        terms = tex_terms((readable(value), monomials.tex(term)) for term, value in shown)
+        lines = wrap_terms("f(x) &=", terms + [r"+ \ldots"] * (len(self.terms) > _SHOWN))
         note = f"The class is {self.classes[1]!r} where f(x) > 0, else {self.classes[0]!r}."
         low, high = self.beta0_interval
         if low < high:
@@ -81,8 +80,3 @@ def decision_polynomial(fit: Solution, *, exact: bool = True) -> DecisionPolynom
     low, high = (end + terms[()] - known.beta0 for end in known.beta0_interval)
     kept = {monomial: value for monomial, value in terms.items() if value != 0}
     return DecisionPolynomial(kept, (low, high), fit.classes)
-
-
-def _signed_tex(monomial: Monomial, value: Fraction | float) -> str:
-    size = "" if abs(value) == 1 and monomial else tex_number(abs(value)) + " "
-    return f"{'-' if value < 0 else '+'} {size}{monomials.tex(monomial)}".strip()

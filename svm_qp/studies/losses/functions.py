@@ -1,0 +1,60 @@
+"""The four losses and their derivatives in f.
+
+hinge  max(0, 1 − yf)    logistic  log(1 + exp(−yf))    exponential  exp(−yf)    squared  (y − f)²
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from svm_qp.data.arithmetic import Arithmetic, floats
+from svm_qp.data.errors import InputError
+from svm_qp.data.loss_problem import LOSSES, LossProblem
+from svm_qp.data.numbers import Array, Floats
+
+_FAR = 2000
+"""Past this margin a loss is under 1e-800, and as a fraction it would only be long."""
+
+
+def loss_values(loss: str, f: Any, y: Any = 1) -> Any:
+    """The loss of each prediction f. With y left at 1, f is the margin, as in figure 9.12."""
+    if loss not in LOSSES:
+        raise InputError(f"The loss is {loss!r:.40}. Use one of {', '.join(LOSSES)}.")
+    f = np.asarray(f)
+    if loss == "squared":
+        return (y - f) ** 2
+    if loss == "hinge":
+        return np.maximum(1 - y * f, 0)
+    margins = floats(y * f)
+    return np.logaddexp(0, -margins) if loss == "logistic" else np.exp(-margins)
+
+
+def penalty_value(penalty: str, beta: Array) -> Any:
+    return {"ridge": beta * beta, "lasso": abs(beta), "none": beta * 0}[penalty].sum()
+
+
+def derivatives(
+    problem: LossProblem, y: Array, f: Array, numbers: Arithmetic
+) -> tuple[Array, Array]:
+    """The slope and the curvature of a smooth loss at each point."""
+    if problem.loss == "squared":
+        return 2 * (f - y), np.full(len(f), numbers.number(2))
+    margins = y * f
+    if problem.loss == "exponential":
+        weight = _rounded(lambda exp, m: exp(-m), margins, numbers)
+        return -y * weight, weight
+    wrong = _rounded(lambda exp, m: 1 / (1 + exp(m)), margins, numbers)
+    right = _rounded(lambda exp, m: 1 / (1 + exp(-m)), margins, numbers)
+    return -y * wrong, wrong * right
+
+
+def _rounded(formula: Callable[[Any, Any], Any], margins: Array, numbers: Arithmetic) -> Floats:
+    """`formula(exp, margin)`, rounded once to the arithmetic's precision."""
+    if numbers.is_float:
+        with np.errstate(over="ignore"):
+            return formula(np.exp, margins)
+    clipped = np.clip(margins, fmpq(-_FAR), fmpq(_FAR))
+    with ctx.workprec(16 - int(np.log2(numbers.eps))):
+        return np.array([formula(arb.exp, arb(margin)).mid().fmpq() for margin in clipped])

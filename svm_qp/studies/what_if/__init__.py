@@ -1,0 +1,1 @@
+"""What a fit owes to single points: removing, moving and adding them."""
