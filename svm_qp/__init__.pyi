@@ -74,3 +74,6 @@ from .homework.exercise import Exercise as Exercise
 from .homework.exercises import generate_exercise as generate_exercise
 from .outputs.coursework.homework import write_homework as write_homework
 from .outputs.coursework.marks import write_marks as write_marks
+from .studies.claims.entry import claims as claims
+from .studies.claims.report import Claim as Claim
+from .studies.claims.report import Claims as Claims

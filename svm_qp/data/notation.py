@@ -1,34 +1,49 @@
-"""Vectors, matrices, sums and lists of observations, as people write them."""
+"""Vectors, matrices, sums and lists of observations, as people write them.
 
+A Fraction is written in full and a float to six digits. Pass a number through `readable` first
+where a long fraction would tell the reader less than its decimal.
+"""
+
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
 from svm_qp.data.document import tex_number
-from svm_qp.data.numbers import is_short, show
+from svm_qp.data.numbers import is_short
+
+_LINE = 56
+# What takes room on a line: a command for a symbol, or a character outside any command.
+_SIGN = re.compile(r"\\(?!left|right|frac)[a-z]+|(?<![a-z\\])[^\\{}^_ ]")
 
 
-def are_short(values: Iterable[Any]) -> bool:
-    return all(isinstance(value, Fraction | int) and is_short(Fraction(value)) for value in values)
+def readable(value: Any) -> Any:
+    return (
+        value if isinstance(value, Fraction | int) and is_short(Fraction(value)) else float(value)
+    )
 
 
 def tex_equals(*values: Any) -> str:
-    """The sign to put before these numbers: = where they print exactly, else ≈."""
-    exact = all(
-        (not isinstance(value, float) and Fraction(show(value)) == value) or value == 0
-        for value in values
-    )
-    return "=" if exact else r"\approx"
+    """The sign to put before these numbers: ≈ if any is a float other than 0, else =."""
+    return r"\approx" if any(isinstance(value, float) and value for value in values) else "="
+
+
+def tex_exact(value: Any) -> str:
+    if not isinstance(value, Fraction | int):
+        return tex_number(value)
+    if value.denominator == 1:
+        return str(value)
+    return rf"{'-' * (value < 0)}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
 
 
 def tex_factor(value: Any) -> str:
     """A number as a factor of a product: in brackets if negative."""
-    return rf"\left({tex_number(value)}\right)" if value < 0 else tex_number(value)
+    return rf"\left({tex_exact(value)}\right)" if value < 0 else tex_exact(value)
 
 
 def tex_vector(values: Iterable[Any]) -> str:
     """(1, −2), or the bare number where there is only one."""
-    entries = [tex_number(value) for value in values]
+    entries = [tex_exact(value) for value in values]
     return entries[0] if len(entries) == 1 else rf"\left({', '.join(entries)}\right)"
 
 
@@ -39,8 +54,7 @@ def tex_matrix(rows: Iterable[Iterable[Any]]) -> str:
 
 def tex_entry(value: Any) -> str:
     """A number for a table or matrix, where a fraction on one line stays legible."""
-    text = show(value)
-    return text if "/" in text else tex_number(value)
+    return str(value) if isinstance(value, Fraction) else tex_exact(value)
 
 
 def tex_terms(terms: Iterable[tuple[Any, str]]) -> list[str]:
@@ -48,7 +62,7 @@ def tex_terms(terms: Iterable[tuple[Any, str]]) -> list[str]:
     written: list[str] = []
     for coefficient, symbol in terms:
         if coefficient:
-            size = "" if abs(coefficient) == 1 and symbol else tex_number(abs(coefficient))
+            size = "" if abs(coefficient) == 1 and symbol else tex_exact(abs(coefficient))
             sign = "- " if coefficient < 0 else "+ " if written else ""
             written.append(f"{sign}{size}{symbol}")
     return written or ["0"]
@@ -58,12 +72,37 @@ def tex_sum(terms: Iterable[tuple[Any, str]]) -> str:
     return " ".join(tex_terms(terms))
 
 
+def tex_products(pairs: Iterable[tuple[Any, Any]]) -> list[str]:
+    """The terms of Σ a·b, each left as a product."""
+    terms = [
+        rf"{'-' if a < 0 else '+'} {tex_exact(abs(a))} \cdot {tex_factor(b)}" for a, b in pairs
+    ]
+    return [terms[0].removeprefix("+ "), *terms[1:]]
+
+
+def wrap_terms(start: str, terms: Sequence[str]) -> list[str]:
+    """Lines for an `Equation`: `start`, which holds the &, then as many terms as fit on each."""
+    lines, used = [start], 0
+    for term in terms:
+        width = 1 + len(_SIGN.findall(term))
+        if used and used + width > _LINE:
+            lines.append(r"& \quad {}")
+            used = 0
+        lines[-1] += f" {term}"
+        used += width
+    return lines
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def count_from_one(indices: Sequence[int] | Any, most: int = 20) -> str:
     """Observations for people: indices 0, 2 and 3 are "1, 3 and 4"."""
     names = [str(index + 1) for index in indices[:most]]
     if len(indices) > most:
         names.append(f"{len(indices) - most:,} more")
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "none"
+    return listed(names) or "none"
 
 
 def observations(indices: Sequence[int] | Any) -> str:

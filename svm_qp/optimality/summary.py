@@ -24,6 +24,7 @@ from svm_qp.data.kernels import Linear, Radial
 from svm_qp.data.notation import (
     count_from_one,
     observations,
+    readable,
     tex_entry,
     tex_equals,
     tex_vector,
@@ -39,7 +40,7 @@ PLACE_NAMES = {
     Place.INSIDE: "inside the margin",
     Place.MISCLASSIFIED: "misclassified",
 }
-_MOST_POINTS, _MOST_COEFFICIENTS, _MOST_IN_A_VECTOR = 25, 30, 4
+MOST_LISTED, _MOST_COEFFICIENTS, _MOST_IN_A_VECTOR = 25, 30, 4
 # Up to this many cells, exact arithmetic takes no time that a user would notice.
 _QUICKLY_EXACT = 60
 
@@ -47,14 +48,23 @@ _QUICKLY_EXACT = 60
 def summarize(fit: Solution, convention: Any = None) -> list[Block]:
     """The blocks that `print(fit)` shows, in the notation of a `Convention`."""
     convention = as_convention(convention)
-    values = readable_values(fit)
     return [
         Heading(title(fit.problem, convention)),
         *setting(fit.problem, convention),
+        *findings(fit, readable_values(fit), convention),
+        Paragraph(_certificate(fit)),
+    ]
+
+
+def findings(
+    fit: Solution, values: Solution | ExactSolution, convention: Convention
+) -> list[Block]:
+    """The answer, what is unique about it, and where the points lie."""
+    small = fit.data.n <= MOST_LISTED
+    return [
         *_answer(fit, values, convention),
         Bullets(_remarks(fit, values, convention)),
-        point_table(fit, values, convention) if fit.data.n <= _MOST_POINTS else _counts(fit),
-        Paragraph(_certificate(fit)),
+        point_table(fit, values, convention, range(fit.data.n)) if small else _counts(fit),
     ]
 
 
@@ -103,7 +113,10 @@ def tex_margin(squared_norm: Any, convention: Convention) -> str:
     return f"= {tex_root(square)}" + (f" {decimal}" if parts[1] > 1 else "")
 
 
-def point_table(fit: Solution, values: Solution | ExactSolution, convention: Convention) -> Table:
+def point_table(
+    fit: Solution, values: Solution | ExactSolution, convention: Convention, shown: Any
+) -> Table:
+    labels = fit.data.label_of(fit.data.y[shown])
     columns: dict[str, Sequence[Any] | Any] = {
         r"\alpha_i": convention.state("alpha", values.alpha),
         "y_i f(x_i)": values.functional_margins,
@@ -112,22 +125,23 @@ def point_table(fit: Solution, values: Solution | ExactSolution, convention: Con
         [
             str(i + 1),
             str(label),
-            *(Math(tex_entry(column[i])) for column in columns.values()),
-            PLACE_NAMES[fit.places[i]],
+            *(Math(tex_entry(readable(column[i]))) for column in columns.values()),
+            PLACE_NAMES[list(Place)[fit.place_codes[i]]],
         ]
-        for i, label in enumerate(fit.data.labels)
+        for i, label in zip(shown, labels, strict=True)
     ]
     return Table([Math("i"), "label", *map(Math, columns), "place"], rows)
 
 
 def _is(value: Any) -> str:
-    return f"{tex_equals(value)} {tex_number(value)}"
+    return f"{tex_equals(readable(value))} {tex_number(value)}"
 
 
 def _answer(fit: Solution, values: Solution | ExactSolution, convention: Convention) -> list[Block]:
     beta, lines, listed = convention.beta_tex, [], []
     if values.beta is not None and fit.data.p <= _MOST_IN_A_VECTOR:
-        lines.append(f"{beta} &{tex_equals(*values.beta)} {tex_vector(values.beta)}")
+        entries = [readable(entry) for entry in values.beta]
+        lines.append(f"{beta} &{tex_equals(*entries)} {tex_vector(entries)}")
     elif values.beta is not None and fit.has_margin:
         listed = _coefficients(fit, values.beta, beta)
     if fit.problem.intercept:
@@ -148,7 +162,9 @@ def _coefficients(fit: Solution, beta: Any, symbol: str) -> list[Block]:
     assert fit.beta is not None
     shown = np.sort(np.argsort(-np.abs(fit.beta), kind="stable")[:_MOST_COEFFICIENTS])
     names = fit.data.feature_names
-    table = Table(["feature", Math(symbol)], [[names[j], Math(tex_entry(beta[j]))] for j in shown])
+    table = Table(
+        ["feature", Math(symbol)], [[names[j], Math(tex_entry(readable(beta[j])))] for j in shown]
+    )
     note = Paragraph(f"The {len(shown)} largest of {len(names):,} coefficients:")
     return [table] if len(shown) == len(names) else [note, table]
 

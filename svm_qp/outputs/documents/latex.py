@@ -38,7 +38,8 @@ _SIGNS = (
 _SMALL = {
     sign: rf"\textsubscript{{{_SIGNS.get(big, big)}}}" for big, sign in SUBSCRIPTS.items()
 } | {sign: rf"\textsuperscript{{{_SIGNS.get(big, big)}}}" for big, sign in SUPERSCRIPTS.items()}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True))  # fmt: skip
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvdc", strict=True))
 # What LaTeX's standard fonts have under both engines.
 _IN_THE_FONTS = re.compile("[ -~\xa0-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’“”„•†‰€]")
 _SECTIONS = {1: "section", 2: "subsection"}

@@ -21,7 +21,7 @@
 })
 
 #let picture(svg, caption) = block(breakable: false, width: 100%, align(center, {
-  image(bytes(svg), format: "svg", width: 75%)
+  image(bytes(svg), format: "svg", width: 80%)
   text(size: 0.9em, caption)
 }))
 

@@ -49,8 +49,8 @@ def _row(row: Row, tall: bool = False) -> str:
         if role == "binary" and before in _STARTS_A_TERM:
             role = "open"  # a sign, as in −1
         text = _node(node, tall)
-        if isinstance(node, Quotient) and text != "½" and _touches(row, place):
-            text = f"({text})"
+        if isinstance(node, Quotient) and _touches(row, place):
+            text = "½" if text == "1/2" else f"({text})"
         if pieces and _needs_space(row[place - 1], before, node, role):
             pieces.append("" if pieces[-1].endswith(" ") or text.startswith(" ") else " ")
         pieces.append(text)
@@ -89,9 +89,7 @@ def _node(node: Node, tall: bool = False) -> str:
         case Atom(text) | Unknown(text):
             return text
         case Quotient(top, bottom):
-            over, under = _row(top), _row(bottom)
-            if (over, under) == ("1", "2"):
-                return "½"
+            over = _row(top)
             is_sum = any(role_of(part) in ("binary", "large") for part in top[1:]) or "/" in over
             return f"{f'({over})' if is_sum else over}/{_factor(bottom)}"
         case Root(body, index):
@@ -116,7 +114,9 @@ def _factor(row: Row) -> str:
     """In brackets, unless it is one number, symbol, root, norm or bracket already."""
     text = _row(row)
     single = len(row) == 1 and not isinstance(row[0], Quotient)
-    return text if single or re.fullmatch(r"\d+|(‖[^‖]*‖|\([^()]*\))[²³]?", text) else f"({text})"
+    return (
+        text if single or re.fullmatch(r"\d+|∂\w+|(‖[^‖]*‖|\([^()]*\))[²³]?", text) else f"({text})"
+    )
 
 
 def _script(row: Row, small: dict[str, str], mark: str) -> str:

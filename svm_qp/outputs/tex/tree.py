@@ -139,7 +139,7 @@ class _Reader:
         if token == "{":
             body = self.row()
             self.take()
-            return (Atom(","),) if body == (Atom(",", "comma"),) else body
+            return (Atom(","),) if body == (Atom(",", "comma"),) else body or (Atom(""),)
         if token.startswith("\\"):
             return self.command(token[1:])
         sign = {"-": "−", "'": "′", "~": " "}.get(token, token)

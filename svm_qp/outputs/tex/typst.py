@@ -41,7 +41,8 @@ def display(lines: Sequence[str]) -> str:
 
 
 def _row(row: Row) -> str:
-    return " ".join(map(_node, row))
+    # An empty comment parts the signs as a space would, but Typst keeps a space beside words.
+    return "/**/".join(map(_node, row))
 
 
 def _argument(row: Row) -> str:
@@ -80,10 +81,12 @@ def _node(node: Node) -> str:
 
 def _atom(atom: Atom) -> str:
     text, role = atom.text, atom.role
+    if not text and role == "ordinary":
+        return "zws"
     if role == "space":
         return _SPACES[len(text)]
     if role == "words":
-        return f'class("normal", {quoted(text)})'
+        return quoted(text)
     if role == "function":
         return f"op({quoted(text)}, limits: #{str(text in _WITH_LIMITS).lower()})"
     if text in ("|", "‖", "/", ","):

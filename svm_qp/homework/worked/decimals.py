@@ -1,0 +1,53 @@
+"""The summary in decimals, for a problem that is too large or irrational to work by hand."""
+
+import numpy as np
+
+from svm_qp.data.document import Block, Equation, Math, Table, Text
+from svm_qp.data.notation import tex_entry, tex_matrix
+from svm_qp.homework.worked.duality import dual_in_symbols, lagrangian
+from svm_qp.homework.worked.working import Symbols, say
+from svm_qp.optimality.solution import Solution
+from svm_qp.optimality.summary import MOST_LISTED, findings, point_table
+
+_LARGEST_MATRIX, _MOST_SUPPORT_VECTORS = 6, 60
+
+
+def duality_in_brief(w: Symbols) -> list[Block]:
+    entry = r"x_i^\top x_j" if w.is_linear else "K(x_i, x_j)"
+    blocks = [*lagrangian(w), *dual_in_symbols(w), say(f"Here $K_{{ij}} = {entry}$.")]
+    if w.n <= _LARGEST_MATRIX:
+        K = w.problem.kernel.gram(w.problem.data.points)
+        blocks.append(Equation([rf"K \approx {tex_matrix(K)}"]))
+    return blocks
+
+
+def solution_in_decimals(w: Symbols, fit: Solution) -> list[Block]:
+    rational = fit.kernel.is_rational(fit.data.points)
+    reason = "too long to work by hand" if rational else "not rational"
+    function = rf"f(x) = {w.scale_tex}\sum_i \alpha_i y_i K(x_i, x){w.offset_tex}"
+    blocks = [
+        say(
+            f"The solution is {reason}, so it was found numerically and is given to six "
+            "significant digits." + f" The classifier is ${function}$." * (not w.is_linear)
+        ),
+        *findings(fit, fit, w.convention),
+    ]
+    if w.n > MOST_LISTED and len(fit.support) <= _MOST_SUPPORT_VECTORS:
+        table = point_table(fit, fit, w.convention, fit.support)
+        blocks += [say("The support vectors:"), table]
+    return blocks
+
+
+def certificate(fit: Solution) -> list[Block]:
+    rows: list[list[Text]] = [
+        [condition.name, Math(tex_entry(np.float64(f"{condition.relative:.1g}")))]
+        for condition in fit.certificate.conditions
+    ]
+    arithmetic = "rational arithmetic" if fit.arithmetic == "rational" else fit.arithmetic
+    return [
+        say(
+            "The problem is convex, so the KKT conditions prove optimality. Each was checked at "
+            f"every observation, in {arithmetic}, before the numbers were rounded for printing:"
+        ),
+        Table(["condition", "largest relative error"], rows),
+    ]

@@ -1,0 +1,64 @@
+"""Linear equations solved as by hand: isolate one unknown, substitute it, and repeat."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Form: TypeAlias = dict[str, Fraction]
+"""A coefficient for each symbol, with the constant under "". As an equation it equals 0."""
+
+
+def collect(terms: Iterable[tuple[Any, str]]) -> Form:
+    """The sum of the terms, without zeros."""
+    form: Form = {}
+    for coefficient, symbol in terms:
+        form[symbol] = form.get(symbol, Fraction(0)) + coefficient
+    return {symbol: coefficient for symbol, coefficient in form.items() if coefficient}
+
+
+def terms_of(form: Form, factor: Any = 1) -> list[tuple[Fraction, str]]:
+    """The constant comes first."""
+    return [(factor * form[symbol], symbol) for symbol in sorted(form, key=bool)]
+
+
+def substitute(form: Form, known: Mapping[str, Form]) -> Form:
+    return collect(
+        term
+        for symbol, coefficient in form.items()
+        for term in terms_of(known.get(symbol, {symbol: Fraction(1)}), coefficient)
+    )
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Equation number `source` gave `symbol` = `value`, and `left` is what the others became."""
+
+    source: int
+    symbol: str
+    value: Form
+    left: dict[int, Form]
+
+
+def eliminate(equations: Sequence[Form], unknowns: Sequence[str]) -> list[Stage]:
+    """Isolate the unknowns in turn. One that has no stage is left free by the equations."""
+    left, stages = dict(enumerate(equations, 1)), []
+    for symbol in unknowns:
+        holding = [number for number, form in left.items() if symbol in form]
+        if not holding:
+            continue
+        # The equation that makes the least work: no division, then the fewest terms.
+        source = min(holding, key=lambda k: (abs(left[k][symbol]) != 1, len(left[k])))
+        rest = {other: c for other, c in left[source].items() if other != symbol}
+        value = collect(terms_of(rest, -1 / left[source][symbol]))
+        left = {k: substitute(form, {symbol: value}) for k, form in left.items() if k != source}
+        stages.append(Stage(source, symbol, value, left))
+    return stages
+
+
+def substitute_back(stages: Sequence[Stage]) -> dict[str, Form]:
+    """Each isolated unknown in terms of the free ones, last first."""
+    known: dict[str, Form] = {}
+    for stage in reversed(stages):
+        known[stage.symbol] = substitute(stage.value, known)
+    return known
