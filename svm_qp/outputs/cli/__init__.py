@@ -11,6 +11,8 @@ COMMANDS = {
     "solve": "Fit a support vector machine and print the certified answer.",
     "verify": "Solve every formulation with every solver, and check the identities.",
     "tune": "Choose the cost or budget, and γ, by cross-validation.",
+    "homework": "Write handouts, keys and a blank answer sheet.",
+    "grade": "Mark an answer sheet, with feedback for each student.",
 }
 """The function `name` in the module `name` runs the command, and returns the exit status."""
 

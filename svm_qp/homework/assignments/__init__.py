@@ -1,0 +1,1 @@
+"""From a TOML file and a class list to problems, and from an answer sheet to marks."""

@@ -1,0 +1,128 @@
+"""An assignment: each student's problems, and their handout and key."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Heading, Paragraph, Strong, Table
+from svm_qp.data.progress import track
+from svm_qp.data.result import Result
+from svm_qp.homework.assignments.plan import Plan
+from svm_qp.homework.assignments.roster import Student
+from svm_qp.homework.exercise import Exercise
+from svm_qp.homework.exercises import generate_exercise
+
+EVERYONE = Student("everyone")
+"""Without a class list there is one variant, under this id."""
+_HOW_TO_ANSWER = (
+    "Give each number as a fraction, as a radical such as sqrt(2)/4, or as a decimal with at "
+    "least three significant digits. Write a vector as (1, -1/2), and observations by their "
+    "numbers, as 1, 3."
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    title: str
+    points: Fraction
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assignment(Result):
+    title: str
+    instructions: str
+    seed: str
+    convention: Convention
+    problems: tuple[Problem, ...]
+    variants: dict[Student, tuple[Exercise, ...]]
+    shared: bool
+    """Whether everyone has the same problems, because there was no class list."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def points(self) -> Fraction:
+        return sum((problem.points for problem in self.problems), Fraction(0))
+
+    def handout(self, student: Student) -> list[Block]:
+        blocks = self._top(self.title, student)
+        blocks += [
+            Paragraph(text)
+            for text in (*self.instructions.split("\n\n"), _HOW_TO_ANSWER)
+            if text.strip()
+        ]
+        for number, exercise in enumerate(self.variants[student], 1):
+            blocks += [self.heading(number), *exercise.prompt.blocks]
+        return blocks
+
+    def key(self, student: Student) -> list[Block]:
+        blocks = self._top(f"Key: {self.title}", student)
+        for number, exercise in enumerate(self.variants[student], 1):
+            # The solution draws the same points again, with the answer.
+            blocks += [
+                self.heading(number),
+                *exercise.prompt.without_figures,
+                *exercise.solution.blocks,
+            ]
+        return blocks
+
+    def heading(self, number: int) -> Heading:
+        problem = self.problems[number - 1]
+        worth = f"{as_mark(problem.points)} point{'s' * (problem.points != 1)}"
+        return Heading(f"Problem {number}. {problem.title} ({worth})")
+
+    def _top(self, title: str, student: Student) -> list[Block]:
+        return [Heading(title, 1), *[Paragraph(Strong(str(student)))] * (not self.shared)]
+
+    def describe(self) -> Sequence[Block]:
+        count = len(self.variants)
+        who = "the same for everyone" if self.shared else f"{count:,} student{'s' * (count > 1)}"
+        rows = [[str(i), it.title, as_mark(it.points)] for i, it in enumerate(self.problems, 1)]
+        return [
+            Paragraph([Strong(self.title), f": {who}. Every key is certified."]),
+            Table(["problem", "title", "points"], rows),
+            *map(Paragraph, self.notes),
+        ]
+
+
+def as_mark(points: Fraction) -> str:
+    """To two decimals, as gradebooks take it."""
+    return f"{float(points):.2f}".rstrip("0").removesuffix(".")
+
+
+def draw_assignment(plan: Plan, students: Sequence[Student] | None, seed: str) -> Assignment:
+    """A variant depends on the seed and the student's id, and on no one else in the class."""
+    variants = {
+        student: _variant(plan, student, seed)
+        for student in track(students or [EVERYONE], "Drawing the problems")
+    }
+    problems = tuple(Problem(item.title, item.points) for item in plan.items)
+    return Assignment(
+        plan.title, plan.instructions, seed, plan.convention, problems, variants, not students,
+        tuple(_coincidences(plan, variants)),
+    )  # fmt: skip
+
+
+def _variant(plan: Plan, student: Student, seed: str) -> tuple[Exercise, ...]:
+    exercises: list[Exercise] = []
+    repeats: Counter[str] = Counter()
+    for item in plan.items:
+        # Counting by type lets an instructor add or reorder problems and keep the others.
+        repeats[item.kind] += 1
+        key = f"{seed}\n{student.identity}\n{repeats[item.kind]}"
+        options = {"degenerate": item.degenerate, "convention": plan.convention}
+        exercises.append(item.own or generate_exercise(item.kind, key, **options))
+    return tuple(exercises)
+
+
+def _coincidences(plan: Plan, variants: dict[Student, tuple[Exercise, ...]]) -> list[str]:
+    """Drawing again would make a variant depend on the classmates, so a rare match is reported."""
+    first: dict[str, Student] = {}
+    return [
+        f"By chance, {twin.id} and {student.id} have the same problems. Another seed, or one more "
+        "problem, will part them."
+        for student, exercises in variants.items()
+        if (twin := first.setdefault(repr([it.stored for it in exercises]), student)) != student
+        and not all(item.own for item in plan.items)
+    ]

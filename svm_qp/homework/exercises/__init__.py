@@ -1,0 +1,57 @@
+"""The generated types of exercise, one a file."""
+
+from typing import Any
+
+from svm_qp.data.conventions import as_convention
+from svm_qp.data.errors import InputError
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import Exercise
+from svm_qp.homework.exercises.budget_cost import BudgetCost
+from svm_qp.homework.exercises.dual import SolveTheDual
+from svm_qp.homework.exercises.feature_map import FeatureMaps
+from svm_qp.homework.exercises.kernel import KernelOnALine, KernelOnXor
+from svm_qp.homework.exercises.kkt import KktTable
+from svm_qp.homework.exercises.leave_one_out import LeavingOneOut
+from svm_qp.homework.exercises.max_margin import MaxMargin
+from svm_qp.homework.exercises.multiclass import ThreeClasses
+from svm_qp.homework.exercises.slacks import Slacks
+from svm_qp.homework.exercises.support_vectors import SupportVectors
+
+_IN_ORDER: tuple[type[Exercise], ...] = (
+    MaxMargin,
+    SupportVectors,
+    SolveTheDual,
+    Slacks,
+    BudgetCost,
+    KktTable,
+    KernelOnALine,
+    KernelOnXor,
+    FeatureMaps,
+    LeavingOneOut,
+    ThreeClasses,
+)
+TYPES = {kind.kind: kind for kind in _IN_ORDER}
+
+
+def find_type(kind: Any, degenerate: bool = False) -> type[Exercise]:
+    if not isinstance(kind, str) or kind not in TYPES:
+        raise InputError(f"There is no exercise type {kind!r:.40}. Use {', '.join(TYPES)}.")
+    if degenerate and not TYPES[kind].can_be_degenerate:
+        others = ", ".join(name for name, other in TYPES.items() if other.can_be_degenerate)
+        raise InputError(f"The type {kind} has no degenerate form. These have one: {others}.")
+    return TYPES[kind]
+
+
+def generate_exercise(
+    kind: str, seed: int | str = 0, *, degenerate: bool = False, convention: Any = None
+) -> Exercise:
+    """One variant of a type, with `prompt`, `solution`, `key` and `check`.
+
+    The same seed gives the same data on every machine and in every convention. Each answer is
+    unique, unless `degenerate` asks for a problem whose lesson is that it is not.
+    """
+    chosen, dice = find_type(kind, degenerate), Dice(kind, seed)
+    while (variant := chosen.draw(dice, degenerate, as_convention(convention))) is None:
+        pass
+    variant.certify()
+    return variant

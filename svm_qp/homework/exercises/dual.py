@@ -1,0 +1,70 @@
+"""Write out the hard-margin dual and solve it (appendix)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Equation, tex_number
+from svm_qp.homework import planting, reasoning, worked
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import FitExercise, step
+from svm_qp.homework.parts import Part
+from svm_qp.homework.worked.working import say
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SolveTheDual(FitExercise):
+    """Degenerate: four points on the margin, so that α is not unique."""
+
+    kind = "dual"
+    title = "Solving the dual"
+    can_be_degenerate = True
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        data = planting.hard_margin(dice, outside=2 - degenerate, reach=4, crowded=degenerate)
+        variant = cls(*data, convention=convention) if data else None
+        if variant is None or not planting.has_places(variant.fit, on=3 + degenerate):
+            return None
+        return variant if planting.are_simple(variant.exact.alpha) else None
+
+    def setting(self) -> list[Block]:
+        return [
+            reasoning.hard_problem(self.convention),
+            self.table(),
+            say(r"Write out its Lagrangian dual. A sketch will show which $\alpha_i$ must be 0."),
+        ]
+
+    def ask(self) -> list[Part]:
+        names = ["alpha", *["alpha_unique"] * (not self.fit.alpha_unique), "beta", "beta0"]
+        return [*map(self.field, names), self.field("objective", "Find the dual's optimal value.")]
+
+    def steps(self) -> list[Block]:
+        w, c = self.working, self.convention
+        total, value = (
+            c.state("alpha", sum(self.exact.alpha)),
+            c.state("objective", self.exact.objective),
+        )
+        penalty = c.state("objective", self.exact.squared_norm / 2)
+        return [
+            step("The dual"),
+            *worked.lagrangian(w),
+            *worked.gram(w),
+            *worked.dual(w),
+            step("The multipliers"),
+            *worked.active_points(w),
+            *worked.solve_for_alpha(w),
+            step("The hyperplane"),
+            *worked.recover_beta(w),
+            *worked.recover_beta0(w),
+            step("The optimal value"),
+            say(f"The dual's quadratic term is ${c.penalty_tex}$, so its value is"),
+            Equation(
+                [
+                    rf"\sum_i \alpha_i - {c.penalty_tex} = {tex_number(total)} - "
+                    f"{tex_number(penalty)} = {tex_number(value)}."
+                ]
+            ),
+            step("The proof of optimality"),
+            *worked.kkt_table(w),
+        ]

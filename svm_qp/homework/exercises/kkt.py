@@ -1,0 +1,114 @@
+"""Complete a KKT table and recover the intercept (appendix)."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Equation, tex_number
+from svm_qp.data.notation import tex_sum
+from svm_qp.homework import planting, worked
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import numbers, step
+from svm_qp.homework.exercises.soft import SoftExercise
+from svm_qp.homework.parts import Part, fixed
+from svm_qp.homework.worked.working import say
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KktTable(SoftExercise):
+    """Degenerate: every α is 0 or the cost, so that no point pins the intercept."""
+
+    kind = "kkt"
+    title = "The KKT conditions"
+    can_be_degenerate = True
+
+    hidden: int
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        data = _loose_intercept(dice) if degenerate else planting.soft_margin(dice)
+        if data is None:
+            return None
+        start = SoftExercise(*data)
+        exact = start.exact
+        low, high = exact.beta0_interval
+        if not (low < high and len(exact.support) == 4 if degenerate else start.is_as_planted):
+            return None
+        choices = [i for i in exact.support if degenerate or exact.slack[i] == 0]
+        return cls(*data, dice.pick(choices), convention=convention)
+
+    def setting(self) -> list[Block]:
+        column = numbers(self.convention.state("alpha", self.exact.alpha))
+        column[self.hidden] = "?"
+        return [
+            *self.statement(),
+            say(
+                r"The multipliers are $\alpha_i$ for the first constraint and $\mu_i$ for the "
+                r"second. The table gives the optimal $\alpha$, but for one entry."
+            ),
+            self.table(**{r"\alpha_i": column}),
+        ]
+
+    def ask(self) -> list[Part]:
+        alpha = self.convention.state("alpha", self.exact.alpha)
+        low, high = self.exact.beta0_interval
+        intercept = self.convention.beta0_tex
+        return [
+            fixed(
+                "missing_alpha",
+                rf"Find $\alpha_{self.hidden + 1}$.",
+                alpha[self.hidden],
+                "It violates Σαᵢyᵢ = 0.",
+                {"αy for α": -alpha[self.hidden]},
+            ),
+            fixed(
+                "mu",
+                rf"Find $(\mu_1, \ldots, \mu_{len(alpha)})$.",
+                [self.stated_cost - value for value in alpha],
+                "It violates stationarity in ξ, αᵢ + μᵢ = C.",
+            ),
+            self.field("beta"),
+            *[self.field("beta0_interval")] * (low < high),
+            self.field("beta0", f"Give an optimal ${intercept}$."),
+            self.field("slack", rf"Find the slacks $\xi_i$ that go with that ${intercept}$."),
+        ]
+
+    def steps(self) -> list[Block]:
+        w, alpha = self.working, self.convention.state("alpha", self.exact.alpha)
+        unknown = rf"\alpha_{self.hidden + 1}"
+        terms = [
+            (sign, unknown) if i == self.hidden else (sign * value, "")
+            for i, (value, sign) in enumerate(zip(alpha, self.y, strict=True))
+        ]
+        mu = numbers([self.stated_cost - value for value in alpha])
+        return [
+            step("The multipliers"),
+            say(r"Stationarity in the intercept says $\sum_i \alpha_i y_i = 0$:"),
+            Equation(
+                [rf"{tex_sum(terms)} = 0, \quad {unknown} = {tex_number(alpha[self.hidden])}."]
+            ),
+            say(r"Stationarity in $\xi_i$ says $\mu_i = C - \alpha_i$:"),
+            self.table(**{r"\alpha_i": numbers(alpha), r"\mu_i": mu}),
+            step("The hyperplane"),
+            *worked.recover_beta(w),
+            *worked.recover_beta0(w),
+            step("The slacks, and the completed table"),
+            *worked.kkt_table(w),
+        ]
+
+
+def _loose_intercept(dice: Dice) -> tuple[list[Any], list[Any], str] | None:
+    """Two points of each class with α = cost, which sets β, and one of each well outside."""
+    cells, cost = planting.grid(3), dice.pick(("1/20", "1/10", "1/8", "1/5"))
+    bound = [(dice.pick(cells), label) for label in (1, 1, -1, -1)]
+    pull = [sum(label * x[j] for x, label in bound) for j in range(2)]
+    heights = [label * planting.dot(pull, x) for x, label in bound]
+    if not all(pull) or Fraction(cost) * (max(heights[:2]) + max(heights[2:])) >= 2:
+        return None
+    farthest = {1: max(heights[:2]), -1: max(heights[2:])}
+    outside = planting.scatter(
+        dice, planting.grid(5), (1, -1), lambda x, y: y * planting.dot(pull, x) > farthest[y]
+    )
+    data = outside and planting.shuffle(dice, bound + outside)
+    return (*data, cost) if data else None

@@ -1,0 +1,132 @@
+"""The leave-one-out error, beside the bound that the support vectors give."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Figure, tex_number
+from svm_qp.data.notation import observations
+from svm_qp.homework import planting, reasoning
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import FitExercise, numbers, step, tex_point
+from svm_qp.homework.parts import Part, fixed, from_one
+from svm_qp.homework.worked.working import say
+from svm_qp.optimality.solution import Solution
+from svm_qp.solving.entry import solve_natively
+from svm_qp.studies.leave_one_out import LeaveOneOut, leave_one_out
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeavingOneOut(FitExercise):
+    kind = "leave-one-out"
+    title = "The leave-one-out error"
+
+    added: int
+    """How many further points the question on the bound imagines."""
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        data = planting.hard_margin(dice, outside=2, reach=4)
+        variant = cls(*data, dice.between(2, 15), convention=convention) if data else None
+        if variant is None or not planting.has_places(variant.fit, on=3):
+            return None
+        refits = variant._refits
+        # A point that lands on the new hyperplane would be neither right nor wrong.
+        margins = [
+            variant.y[i] * reasoning.value_at(fit, variant.X[i]) for i, fit in refits.items()
+        ]
+        sizes = sorted(len(fit.on_or_inside) for fit in refits.values())
+        simple = all(planting.are_simple(reasoning.exactly(fit)[1]) for fit in refits.values())
+        return (
+            variant if simple and sizes == [2, 2, 3] and all(margins) and min(margins) < 0 else None
+        )
+
+    def _others(self, row: int) -> list[int]:
+        return [i for i in range(len(self.y)) if i != row]
+
+    @cached_property
+    def _refits(self) -> dict[int, Solution]:
+        return {row: solve_natively(self.problem[self._others(row)]) for row in self.exact.support}
+
+    @cached_property
+    def _study(self) -> LeaveOneOut:
+        return leave_one_out(self.X, self.y)
+
+    @property
+    def _later_bound(self) -> Fraction:
+        return Fraction(len(self.exact.support), len(self.y) + self.added)
+
+    def setting(self) -> list[Block]:
+        return [
+            reasoning.hard_problem(self.convention),
+            say("Leave out each observation in turn, fit to the others, and classify it."),
+            self.table(),
+            Figure(self.problem.data),
+        ]
+
+    def ask(self) -> list[Part]:
+        study = self._study
+        return [
+            self.field("support", "List the support vectors of the fit to all the data."),
+            fixed(
+                "mistakes",
+                "List the observations that are misclassified when left out, or write none.",
+                from_one(study.mistakes),
+                "A mistake is a point with yf(x) < 0 under the fit to all the others.",
+                {"the bound taken for the error": from_one(self.exact.support)},
+            ),
+            fixed(
+                "error",
+                "Find the leave-one-out error rate.",
+                study.error,
+                "The rate is the share of the observations that are misclassified when left out.",
+                {
+                    "the bound taken for the error": study.bound,
+                    "a count for a rate": len(study.mistakes),
+                },
+            ),
+            fixed(
+                "bound",
+                f"Add {self.added} observations, each outside the margin on its own side. What upper "
+                "bound on the leave-one-out error rate do the support vectors now give?",
+                self._later_bound,
+                "The bound is the share of all the observations that are support vectors.",
+                {
+                    "a count for a rate": len(self.exact.support),
+                    "the new points not counted": study.bound,
+                },
+            ),
+        ]
+
+    def steps(self) -> list[Block]:
+        study, exact = self._study, self.exact
+        blocks: list[Block] = [
+            step("The fit to all the data"),
+            *reasoning.from_the_hulls(self.fit, self.convention),
+            self.table(**{"y_i f(x_i)": numbers(exact.functional_margins)}),
+            say(
+                f"The support vectors are {observations(exact.support)}. Without any other point "
+                "the fit stays the same and classifies that point correctly. So the error rate is "
+                f"at most ${tex_number(study.bound)}$, and only three fits are left to do."
+            ),
+            self.figure,
+        ]
+        for row, rest in self._refits.items():
+            right = self.y[row] * reasoning.value_at(rest, self.X[row]) > 0
+            blocks += [
+                step(f"Without observation {row + 1}"),
+                *reasoning.from_the_hulls(rest, self.convention, self._others(row)),
+                say(
+                    f"At ${tex_point(self.X[row])}$, $f = {reasoning.tex_value(rest, self.X[row])}$. The label "
+                    f"is ${self.y[row]:+d}$, so it is {'right' if right else 'a mistake'}."
+                ),
+            ]
+        total = f"That makes {len(study.mistakes)} of {len(self.y)}, a rate of ${tex_number(study.error)}$."
+        later = (
+            "Points outside the margin change neither the fit nor its support vectors. With "
+            f"{self.added} more, at most 3 of {len(self.y) + self.added} can be mistakes: the bound is "
+            f"${tex_number(self._later_bound)}$."
+        )
+        return [*blocks, step("The error and the bound"), say(total), say(later)]

@@ -1,0 +1,45 @@
+"""Find the maximal margin hyperplane from a sketch (9.1)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Figure
+from svm_qp.homework import planting, reasoning
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import FitExercise, numbers, step
+from svm_qp.homework.parts import Part
+from svm_qp.homework.worked.working import say
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MaxMargin(FitExercise):
+    kind = "max-margin"
+    title = "The maximal margin by hand"
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        data = planting.hard_margin(dice, outside=4)
+        variant = cls(*data, convention=convention) if data else None
+        return variant if variant and planting.has_places(variant.fit, on=3) else None
+
+    def setting(self) -> list[Block]:
+        return [reasoning.hard_problem(self.convention), self.table(), Figure(self.problem.data)]
+
+    def ask(self) -> list[Part]:
+        return [self.field("beta"), self.field("beta0"), self.field("margin")]
+
+    def steps(self) -> list[Block]:
+        return [
+            step("The hyperplane"),
+            *reasoning.from_the_hulls(self.fit, self.convention),
+            step("Why it is optimal"),
+            say(
+                r"Every observation has $y_i f(x_i) \ge 1$, so the hyperplane is feasible. Any "
+                "separating hyperplane passes between $p$ and $q$, so none has a wider margin."
+            ),
+            self.table(**{"y_i f(x_i)": numbers(self.exact.functional_margins)}),
+            step(f"The {self.convention.margin_name}"),
+            reasoning.margin_value(self.fit, self.convention),
+            self.figure,
+        ]

@@ -1,0 +1,169 @@
+"""Three classes, and a point on which one-versus-one and one-versus-all disagree (9.4)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+from typing import Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Equation, Math, Table
+from svm_qp.data.notation import observations, tex_vector
+from svm_qp.homework import planting, reasoning
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import Exercise, step, tex_point
+from svm_qp.homework.parts import Part, choice, fixed
+from svm_qp.homework.planting import Point, dot, minus
+from svm_qp.homework.worked.working import say
+from svm_qp.studies.multiclass import solve_multiclass
+from svm_qp.studies.voting import MulticlassSolution
+
+_CLASSES = ("A", "B", "C")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ThreeClasses(Exercise):
+    """The support vectors are the corners of an acute triangle, one from each class."""
+
+    kind = "multiclass"
+    title = "One-versus-one and one-versus-all"
+
+    X: Sequence[Sequence[int]]
+    y: Sequence[str]
+    query: Sequence[int]
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        corners = [dice.pick(planting.grid(3)) for _ in _CLASSES]
+        edges = [[minus(other, x) for other in corners if other != x] for x in corners]
+        if len(set(corners)) < 3 or any(dot(*pair) <= 0 for pair in edges):
+            return None
+        contested = [z for z in planting.grid(5) if _is_contested(corners, z)]
+
+        def is_behind(x: Point, label: str) -> bool:
+            k = _CLASSES.index(label)
+            away, shares = minus(x, corners[k]), _shares(corners, x)
+            return all(dot(away, edge) < 0 for edge in edges[k]) and sorted(shares)[1] < 0
+
+        others = (
+            planting.scatter(dice, planting.grid(5), _CLASSES, is_behind) if contested else None
+        )
+        data = others and planting.shuffle(dice, [*zip(corners, _CLASSES, strict=True), *others])
+        if not data:
+            return None
+        variant = cls(*data, list(dice.pick(contested)), convention=convention)
+        held = len(variant._ovo.support) == len(variant._ova.support) == 3
+        return variant if held and planting.are_simple(variant._values(variant._ova)) else None
+
+    @cached_property
+    def _ovo(self) -> MulticlassSolution:
+        return solve_multiclass(self.X, self.y, multiclass="ovo", solver="native")
+
+    @cached_property
+    def _ova(self) -> MulticlassSolution:
+        return solve_multiclass(self.X, self.y, multiclass="ova", solver="native")
+
+    def _values(self, machines: MulticlassSolution) -> list[Fraction]:
+        return [reasoning.value_at(fit, self.query) for fit in machines.solutions]
+
+    def _winner(self, machines: MulticlassSolution) -> str:
+        return str(machines.predict([self.query])[0])
+
+    def setting(self) -> list[Block]:
+        rows = [
+            [str(i + 1), Math(tex_point(x)), label]
+            for i, (x, label) in enumerate(zip(self.X, self.y, strict=True))
+        ]
+        return [
+            say(
+                f"Classify $z = {tex_point(self.query)}$ with linear hard-margin machines, each "
+                r"scaled so that $f = \pm 1$ at its support vectors. Only "
+                f"{observations(self._ovo.support)} are support vectors of any machine."
+            ),
+            Table([Math("i"), Math("x_i"), "class"], rows),
+        ]
+
+    def ask(self) -> list[Part]:
+        values = self._values(self._ova)
+        return [
+            fixed(
+                "votes",
+                "Under one-versus-one, how many votes do A, B and C get? Give three numbers.",
+                self._ovo.votes([self.query]).votes[0].tolist(),
+                "Each of the three machines votes for the class on whose side z lies.",
+            ),
+            choice(
+                "ovo",
+                "Which class does one-versus-one predict?",
+                self._winner(self._ovo),
+                _CLASSES,
+                "The class with most votes wins.",
+            ),
+            fixed(
+                "values",
+                "Under one-versus-all, find $(f_A(z), f_B(z), f_C(z))$. Each machine's own class is $+1$.",
+                values,
+                "Each f must be 1 at its own class's support vector and −1 at the other two.",
+                {"swapped classes": [-value for value in values]},
+            ),
+            choice(
+                "ova",
+                "Which class does one-versus-all predict?",
+                self._winner(self._ova),
+                _CLASSES,
+                "The class with the largest f(z) wins.",
+            ),
+        ]
+
+    def steps(self) -> list[Block]:
+        corners = {self.y[i]: self.X[i] for i in self._ovo.support}
+        distances = {name: dot(gap := minus(self.query, corners[name]), gap) for name in _CLASSES}
+        duels = [
+            f"{min(pair, key=distances.__getitem__)} wins {pair[0]} against {pair[1]}"
+            for pair in combinations(_CLASSES, 2)
+        ]
+        blocks: list[Block] = [
+            step("One-versus-one"),
+            say(
+                "A machine for two classes has one support vector in each, so its hyperplane is "
+                "their perpendicular bisector, and it votes for the nearer one. The squared "
+                "distances from $z$ are"
+            ),
+            Equation(
+                [
+                    rf"\text{{{k}}}: \quad & \lVert z - {tex_point(corners[k])} \rVert^2 = {distances[k]}"
+                    for k in _CLASSES
+                ]
+            ),
+            say(
+                f"So {', '.join(duels[:2])}, and {duels[2]}. {self._winner(self._ovo)} has two votes."
+            ),
+        ]
+        for name, fit in zip(_CLASSES, self._ova.solutions, strict=True):
+            blocks += [
+                step(f"{name} against the rest"),
+                *reasoning.from_the_hulls(fit, self.convention),
+                say(f"So $f_{name}(z) = {reasoning.tex_value(fit, self.query)}$."),
+            ]
+        verdict = (
+            f"The largest of ${tex_vector(self._values(self._ova))}$ belongs to "
+            f"{self._winner(self._ova)}, while one-versus-one chose {self._winner(self._ovo)}. The "
+            "votes use only the sides that $z$ is on. One-versus-all compares values of $f$, "
+            "each in units of its own machine's margin."
+        )
+        return [*blocks, step("The two predictions"), say(verdict)]
+
+
+def _shares(corners: Sequence[Point], z: Point) -> list[int]:
+    """Multiples of z's barycentric coordinates, which rank the one-versus-all machines' f(z)."""
+    a, b, c = (minus(corner, z) for corner in corners)
+    areas = [u[0] * v[1] - u[1] * v[0] for u, v in ((b, c), (c, a), (a, b))]
+    return areas if sum(areas) > 0 else [-area for area in areas]
+
+
+def _is_contested(corners: Sequence[Point], z: Point) -> bool:
+    """Whether the two schemes disagree at z, and neither needs a tie rule."""
+    distances, shares = [dot(gap := minus(z, x), gap) for x in corners], _shares(corners, z)
+    untied = len(set(distances)) == 3 and shares.count(max(shares)) == 1
+    return untied and distances.index(min(distances)) != shares.index(max(shares))

@@ -1,0 +1,143 @@
+"""Which points hold the hyperplane, and what moving or removing one does (9.1)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from svm_qp.data.conventions import Convention
+from svm_qp.data.document import Block, Equation, Figure, tex_number
+from svm_qp.data.notation import observations
+from svm_qp.data.radicals import show_root
+from svm_qp.homework import planting, reasoning
+from svm_qp.homework.dice import Dice
+from svm_qp.homework.exercise import FitExercise, numbers, step, tex_point
+from svm_qp.homework.parts import Part, fixed
+from svm_qp.homework.worked.working import say
+from svm_qp.optimality.solution import Solution
+from svm_qp.solving.entry import solve_natively
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SupportVectors(FitExercise):
+    """Degenerate: four points on the margin, of which some can go without any change."""
+
+    kind = "support-vectors"
+    title = "Support vectors"
+    can_be_degenerate = True
+
+    removed: int
+    moved: int
+    destination: Sequence[int]
+
+    @classmethod
+    def draw(cls, dice: Dice, degenerate: bool, convention: Convention) -> Self | None:
+        data = planting.hard_margin(dice, outside=4 - degenerate, crowded=degenerate)
+        if data is None:
+            return None
+        (X, y), start = data, FitExercise(*data)
+        exact = start.exact
+        if not planting.has_places(start.fit, on=3 + degenerate):
+            return None
+        moved = dice.pick([i for i in range(len(y)) if i not in exact.support])
+        low, high = dice.pick([(0, 1), (1, 4)])
+        room = [
+            list(x)
+            for x in planting.grid(5)
+            if list(x) not in X and low < y[moved] * reasoning.value_at(start.fit, x) < high
+        ]
+        if not room:
+            return None
+        variant = cls(X, y, dice.pick(exact.support), moved, dice.pick(room), convention=convention)
+        if degenerate:
+            return variant if variant._without.squared_norm == start.fit.squared_norm else None
+        return variant if planting.has_places(variant._without, on=2) else None
+
+    @property
+    def _others(self) -> list[int]:
+        return [i for i in range(len(self.y)) if i != self.removed]
+
+    @cached_property
+    def _without(self) -> Solution:
+        return solve_natively(self.problem[self._others])
+
+    @property
+    def _changes(self) -> bool:
+        """The moved point had α = 0, so the optimum stays just if it stays feasible."""
+        return self.y[self.moved] * reasoning.value_at(self.fit, self.destination) < 1
+
+    def setting(self) -> list[Block]:
+        return [reasoning.hard_problem(self.convention), self.table(), Figure(self.problem.data)]
+
+    def ask(self) -> list[Part]:
+        c, after = self.convention, self._without.exact
+        assert after is not None
+        square = c.state_squared_margin(after.squared_norm)
+        slips = {
+            "the hyperplane not moved": show_root(c.state_squared_margin(self.exact.squared_norm)),
+            "the full width for half of it": show_root(4 * square),
+            "half the width for all of it": show_root(square / 4),
+            "a missing square root": square / c.factor("margin"),
+        }
+        return [
+            self.field("support"),
+            *([] if self.fit.alpha_unique else [self.field("essential")]),
+            fixed(
+                "new_margin",
+                f"Remove observation {self.removed + 1}. Find the {c.margin_name} "
+                f"${c.margin_tex}$ of the classifier for the rest.",
+                show_root(square),
+                "It does not match the distance between the hulls of the remaining points.",
+                slips,
+            ),
+            fixed(
+                "changes",
+                f"Start again from all the data, and move observation {self.moved + 1} to "
+                f"${tex_point(self.destination)}$. Does the classifier change? Answer yes or no.",
+                self._changes,
+                "A point with α = 0 can move freely just as long as it keeps yf(x) ≥ 1.",
+            ),
+        ]
+
+    def steps(self) -> list[Block]:
+        c, exact = self.convention, self.exact
+        value = reasoning.value_at(self.fit, self.destination)
+        verdict = (
+            "is below 1. The point is on its own side, but inside the margin, so the old "
+            "classifier is no longer feasible and must change."
+            if self._changes
+            else "is above 1. The old classifier is still feasible, and the support vectors still "
+            "rule out a wider margin, so nothing changes."
+        )
+        return [
+            step("The classifier"),
+            *reasoning.from_the_hulls(self.fit, c),
+            self.table(**{"y_i f(x_i)": numbers(exact.functional_margins)}),
+            say(self._support_reason()),
+            self.figure,
+            step(f"Without observation {self.removed + 1}"),
+            *reasoning.from_the_hulls(self._without, c, self._others),
+            reasoning.margin_value(self._without, c),
+            step(f"Moving observation {self.moved + 1}"),
+            Equation(
+                [
+                    f"f({tex_point(self.destination)[1:-1]}) = {reasoning.tex_value(self.fit, self.destination)}"
+                ]
+            ),
+            say(f"There $y f(x) = {tex_number(self.y[self.moved] * value)}$, which {verdict}"),
+        ]
+
+    def _support_reason(self) -> str:
+        reason = (
+            r"Every $y_i f(x_i)$ is at least 1, so this is the optimum. Each $\alpha_i$ is "
+            "proportional to the observation's weight in $p$ or $q$, so the support vectors are "
+            f"{observations(self.exact.support)}."
+        )
+        if self.fit.alpha_unique:
+            return reason
+        essential = sorted(self.checker.optimal.essential)
+        return reason + (
+            r" Other $p$ and $q$ straight across from each other give other optimal $\alpha$, so "
+            "other sets are right too. A point is essential only if every such pair needs it: "
+            f"here {observations(essential) if essential else 'no observation'}."
+        )

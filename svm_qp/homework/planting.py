@@ -1,0 +1,154 @@
+"""Data with a chosen answer: draw the hyperplane first, then put integer points around it.
+
+This only proposes. Each exercise solves its problem afresh, and keeps it only if the certified
+solution has the shape that was planted.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import Any, TypeAlias
+
+from svm_qp.homework.dice import Dice
+from svm_qp.optimality.solution import Place, Solution
+
+Point: TypeAlias = tuple[int, ...]
+Labelled: TypeAlias = tuple[Point, Any]
+
+LARGEST_DENOMINATOR = 50
+COSTS = tuple(map(Fraction, ("1/10", "1/8", "1/5", "1/4", "1/2", "3/4", "1", "3/2", "2", "3")))
+_NORMALS = [
+    (a * p, b * q)
+    for p, q in ((1, 1), (1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2))
+    for a, b in product((1, -1), repeat=2)
+]
+
+
+def grid(reach: int, features: int = 2) -> list[Point]:
+    return list(product(range(-reach, reach + 1), repeat=features))
+
+
+def dot(x: Sequence[Any], z: Sequence[Any]) -> Any:
+    return sum(a * b for a, b in zip(x, z, strict=True))
+
+
+def minus(x: Sequence[Any], z: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(a - b for a, b in zip(x, z, strict=True))
+
+
+def are_simple(values: Iterable[Any], largest: int = LARGEST_DENOMINATOR) -> bool:
+    return all(value.denominator <= largest for value in values)
+
+
+def has_places(fit: Solution, on: int, inside: int = 0, misclassified: int = 0) -> bool:
+    """Whether that many points are in each place, and all of them are support vectors."""
+    counts = [fit.places.count(place) for place in (Place.ON, Place.INSIDE, Place.MISCLASSIFIED)]
+    return counts == [on, inside, misclassified] and len(fit.support) == sum(counts)
+
+
+def shuffle(dice: Dice, points: Sequence[Labelled] | None) -> tuple[list[Any], list[Any]] | None:
+    """X and y in a random order, or None if a point is missing or repeated."""
+    if points is None or len({x for x, _ in points}) < len(points):
+        return None
+    rows = dice.shuffled(points)
+    return [list(x) for x, _ in rows], [label for _, label in rows]
+
+
+def scatter(
+    dice: Dice, cells: Sequence[Point], labels: Sequence[Any], fits: Callable[[Point, Any], bool]
+) -> list[Labelled] | None:
+    """A random cell that fits for each label, or None where there is none."""
+    room = {label: [x for x in cells if fits(x, label)] for label in set(labels)}
+    return [(dice.pick(room[label]), label) for label in labels] if all(room.values()) else None
+
+
+@dataclass(frozen=True)
+class Street:
+    """The margin between the lines normal·x = top and normal·x = top − gap.
+
+    Three points hold it: a pair on the top line, in class `sign`, and one on the other line.
+    """
+
+    normal: Point
+    top: int
+    gap: int
+    sign: int
+    pair: tuple[Point, Point]
+    lone: Point
+    reach: int
+
+    @classmethod
+    def draw(
+        cls, dice: Dice, reach: int, gaps: Sequence[int] = (2, 3, 4, 5, 6, 8, 10)
+    ) -> "Street | None":
+        (p, q), gap, steps = dice.pick(_NORMALS), dice.pick(gaps), dice.between(1, 4)
+        a = (dice.between(-reach, reach), dice.between(-reach, reach))
+        b, top = (a[0] - steps * q, a[1] + steps * p), p * a[0] + q * a[1]
+        # With β₀ = 0 a slip in its sign would not show.
+        if max(map(abs, b)) > reach or 2 * top == gap:
+            return None
+        across = [x for x in grid(reach) if p * x[0] + q * x[1] == top - gap]
+        if not across:
+            return None
+        return cls((p, q), top, gap, dice.pick((1, -1)), (a, b), dice.pick(across), reach)
+
+    @property
+    def holders(self) -> list[Labelled]:
+        return [(self.pair[0], self.sign), (self.pair[1], self.sign), (self.lone, -self.sign)]
+
+    def scatter(
+        self, dice: Dice, labels: Sequence[int], above: float, below: float = 9
+    ) -> list[Labelled] | None:
+        """Points whose functional margin is strictly between the two bounds."""
+        (p, q), middle = self.normal, 2 * self.top - self.gap
+
+        def fits(x: Point, label: int) -> bool:
+            height = label * self.sign * (2 * (p * x[0] + q * x[1]) - middle)
+            return above * self.gap < height < below * self.gap
+
+        return scatter(dice, grid(self.reach), labels, fits)
+
+    def multipliers(self, cost: Any = 0, violators: Sequence[Labelled] = ()) -> list[Fraction]:
+        """The holders' α, from β = Σαᵢyᵢxᵢ and Σαᵢyᵢ = 0 with α = cost for the violators."""
+        rest = [Fraction(2 * self.sign * entry, self.gap) for entry in self.normal]
+        for x, label in violators:
+            rest = list(minus(rest, [cost * label * entry for entry in minus(x, self.lone)]))
+        (a, c), (b, d) = (minus(x, self.lone) for x in self.pair)
+        first = self.sign * (rest[0] * d - rest[1] * b) / (a * d - b * c)
+        second = self.sign * (rest[1] * a - rest[0] * c) / (a * d - b * c)
+        pull = cost * self.sign * sum(label for _, label in violators)
+        return [first, second, first + second + pull]
+
+
+def hard_margin(
+    dice: Dice, outside: int, reach: int = 5, crowded: bool = False
+) -> tuple[list[Any], list[Any]] | None:
+    """Three support vectors and some points outside. `crowded` puts a fourth on the margin."""
+    street = Street.draw(dice, reach)
+    if street is None or min(alpha := street.multipliers()) <= 0 or not are_simple(alpha, 25):
+        return None
+    labels = [street.sign * (-1) ** (i + 1) for i in range(outside)]
+    others = street.scatter(dice, labels, above=1)
+    fourth = street.scatter(dice, [-street.sign] * crowded, above=0.999, below=1.001)
+    if others is None or fourth is None:
+        return None
+    return shuffle(dice, street.holders + others + fourth)
+
+
+def soft_margin(dice: Dice) -> tuple[list[Any], list[Any], str] | None:
+    """X, y and a cost: three points on the margin, one inside, one misclassified, two outside."""
+    street = Street.draw(dice, 4, gaps=(4, 6, 8, 10))
+    if street is None:
+        return None
+    inside = street.scatter(dice, [dice.pick((1, -1))], above=0, below=1)
+    wrong = street.scatter(dice, [dice.pick((1, -1))], above=-1.6, below=0)
+    if inside is None or wrong is None:
+        return None
+    for cost in dice.shuffled(COSTS):
+        alpha = street.multipliers(cost, inside + wrong)
+        if all(0 < value < cost for value in alpha) and are_simple(alpha, 25):
+            outside = street.scatter(dice, [1, -1], above=1)
+            data = outside and shuffle(dice, street.holders + inside + wrong + outside)
+            return (*data, str(cost)) if data else None
+    return None

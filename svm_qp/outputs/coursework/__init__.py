@@ -1,0 +1,1 @@
+"""The files of an assignment: handouts, keys, answer sheets, marks and feedback."""
