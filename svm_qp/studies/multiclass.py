@@ -1,8 +1,7 @@
 """More than two classes (9.4): one-versus-one and one-versus-all."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -11,11 +10,11 @@ import numpy as np
 from svm_qp.data import limits
 from svm_qp.data.dataset import Dataset
 from svm_qp.data.errors import InputError, NoSolutionError
-from svm_qp.data.labels import encode_labels, find_label
+from svm_qp.data.labels import encode_labels
 from svm_qp.data.measurements import refuse_measurements
-from svm_qp.data.numbers import Array, Indices, to_positive
-from svm_qp.data.points import Points, as_points
-from svm_qp.data.problem import SvmProblem, pose
+from svm_qp.data.numbers import Array, Indices
+from svm_qp.data.points import as_points
+from svm_qp.data.problem import SvmProblem, as_weights, pose
 from svm_qp.data.progress import track
 from svm_qp.optimality.solution import Solution
 from svm_qp.solving.entry import solve_natively, solve_problem
@@ -48,7 +47,7 @@ def solve_multiclass(
     classes, codes = encode_labels(y, len(points))
     refuse_measurements(classes, codes)
     limits.CLASSES.check(len(classes))
-    column = None if weights is None else _weight_column(weights, points, classes, codes)
+    column = None if weights is None else as_weights(weights, classes, codes)
     contests = list(_contests(multiclass, classes, codes))
     solutions = []
     for rows, signs, sides in track(contests, "Solving the machines"):
@@ -94,22 +93,3 @@ def _solve(
         if multiclass == "ovo":
             contest = f"Class {positive!r} against {negative!r}, counting only their rows"
         raise type(error)(f"{contest}: {error}", **vars(error)) from None
-
-
-def _weight_column(
-    weights: Any, points: Points, classes: tuple[Any, ...], codes: Indices
-) -> Points:
-    """One weight a row, fixed before the rows are shared out among the machines."""
-    if isinstance(weights, str) and weights == "balanced":
-        sizes = np.bincount(codes).tolist()
-        return as_points([Fraction(len(codes), len(classes) * size) for size in sizes])[codes]
-    if isinstance(weights, Mapping):
-        by_class = [Fraction(1)] * len(classes)
-        for label, weight in weights.items():
-            code = find_label(label, classes, "A class in weights")
-            by_class[code] = to_positive(weight, f"The weight of class {label!r}")
-        return as_points(by_class)[codes]
-    for code, label in enumerate(classes):
-        sides = np.array([f"not {label}", label], dtype=object)[(codes == code).astype(int)]
-        column = pose(points, sides, cost=1, weights=weights).weight_column
-    return column

@@ -64,7 +64,7 @@ def read_grid(source: Source, header: bool | None, label: object, decimal: str |
     if not head:
         raise InputError("The file is empty.")
     limits.COLUMNS.check(max(len(row.cells) for row in head))
-    layout, unit, asides = find_layout(head, header, label, source.unit), source.unit, []
+    layout, unit, asides = find_layout(head, header, label, source), source.unit, []
     cells = None if decimal == "," else _read_plain(source, layout, head)
     if cells is None:
         body, asides = split_body(source.all_rows(), layout, unit)

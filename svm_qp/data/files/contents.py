@@ -1,6 +1,7 @@
 """What a column holds: numbers, categories or holes."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,13 +84,17 @@ class Contents:
         if self.categorical or not self.words:
             return
         odd, problem = self._stray(is_label)
-        if odd is not None:
-            meaning, position = "classes" if is_label else "categories", self.column.position
-            leave_out = "" if is_label else f", or --ignore {position}"
-            raise InputError(
-                f"{self.column.place_of(odd)} is {odd[:40]!r}{problem} Correct it, or give "
-                f"--categorical {position} if the column holds {meaning}{leave_out}."
-            )
+        if odd is None:
+            return
+        column, meaning = self.column, "classes" if is_label else "categories"
+        ways = [f"--categorical {column.position} if the column holds {meaning}"]
+        ways += [] if is_label else [f"--ignore {column.position}"]
+        if odd == column.cells[0] and column.name and self.has_numbers:
+            ways.append(f"--skip {column.lines[0] - 1} if this row is the header")
+        raise InputError(
+            f"{column.place_of(odd)} is {odd[:40]!r}{problem} Correct it, or give "
+            f"{', or '.join(ways)}."
+        )
 
     def _stray(self, is_label: bool) -> tuple[str | None, str]:
         for word in self.words:
@@ -101,9 +106,11 @@ class Contents:
             return self.words[0], ": a number with a unit or the like, or a date."
         seen: dict[str, str] = {}
         for word in sorted(self.words, key=self.counts.__getitem__, reverse=True):
-            twin = seen.setdefault(word.casefold(), word)
+            twin = seen.setdefault(
+                unicodedata.normalize("NFKC", word).casefold().rstrip(".,;"), word
+            )
             if twin != word and self.distinct > 2:
-                return word, f", but other cells have {twin[:40]!r}."
+                return word, f", but other cells spell it {twin[:40]!r}."
         return None, ""
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from svm_qp.data.errors import InputError
-from svm_qp.data.files.rows import Row
-from svm_qp.data.files.spelling import is_missing, is_number
+from svm_qp.data.files.rows import Row, Source
+from svm_qp.data.files.spelling import is_glued, is_missing, is_number
 
 _LABEL_NAMES = {"label", "labels", "class", "classes", "classlabel", "target"}
 _RULE = re.compile(r"[-=_:+ ]{3,}")
@@ -31,10 +31,14 @@ class Shape:
     columns: dict[int, Counter[str]]
     """The cells of each column that is mostly filled."""
     numeric: set[int]
+    spaced: bool
+    """Whether spaces separate the cells."""
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "Shape":
-        wide = [row for row in rows if row.filled > 1 and not _is_comment(row)]
+    def of(cls, rows: list[Row], spaced: bool) -> "Shape":
+        wide = [row for row in rows if row.filled > 1]
+        uncommented = [row for row in wide if not _is_comment(row)]
+        wide = uncommented if len(uncommented) > 1 else wide  # rows may be named #1, #2, …
         bulk = [row for row in wide if any(map(is_number, row.cells))] or wide
         if not bulk:
             raise InputError(
@@ -50,7 +54,7 @@ class Shape:
                 known = [cell for cell in cells[-20:] if not is_missing(cell)]
                 if known and 2 * sum(map(is_number, known)) >= len(known):
                     numeric.add(j)
-        return cls(width, columns, numeric)
+        return cls(width, columns, numeric, spaced)
 
     def signs(self, row: Row) -> tuple[list[str], list[str]]:
         """The row's cells that speak for data, and those that speak for a header."""
@@ -65,6 +69,8 @@ class Shape:
                     data.append(cell)
                 elif not self.numeric or _is_odd_one_out(cell, self.columns[j]):
                     header.append(cell)
+        if header and [bare(cell) for cell in data] == ["y"]:  # above the labels y and n
+            return [], header + data
         return data, header
 
     def is_full(self, row: Row) -> bool:
@@ -78,12 +84,13 @@ class Shape:
         """Whether the row is a ruled line or a comment, wherever it stands."""
         if all(_RULE.fullmatch(cell) for cell in row.cells if cell):
             return True
-        return _is_comment(row) and (0 in self.numeric or not self.is_full(row))
+        could_be_name = 0 not in self.numeric and self.is_full(row)
+        return _is_comment(row) and (not could_be_name or row.cells[0][:2].strip() == "#")
 
     def is_remark(self, row: Row) -> bool:
         """Whether the row is words beside the table, and no data row with holes in it."""
         j, first = next((j, cell) for j, cell in enumerate(row.cells) if cell)
-        if is_number(first) or is_missing(first, among_numbers=True) or self.is_full(row):
+        if is_number(first) or is_glued(first) or is_missing(first, True) or self.is_full(row):
             return False
         data, _ = self.signs(row)
         if j in self.columns and j not in self.numeric:
@@ -107,22 +114,23 @@ class Layout:
 
     @property
     def width(self) -> int:
-        named = [j + 1 for j, name in enumerate(self.header.cells if self.header else []) if name]
-        return max([self.shape.width, *named])
+        return self.shape.width
 
 
-def find_layout(head: list[Row], header: bool | None, label: object, unit: str) -> Layout:
+def find_layout(head: list[Row], header: bool | None, label: object, source: Source) -> Layout:
     """`header` is the user's word on it, if any; `label` may name a cell of the header."""
-    shape = Shape.of(head)
+    shape, unit = Shape.of(head, source.separator == " "), source.unit
     rows = [row for row in head if not shape.is_aside(row)]
     top = next((i for i, row in enumerate(rows) if not shape.is_remark(row)), None)
     if top is None:
         raise InputError("There are no rows of data here.")
-    # A title can happen to span the table. A header that names the label column outranks it.
+    # A title can happen to span the table. A header that fits better outranks it.
     for i, (upper, lower) in enumerate(pairwise(rows[top:]), start=top):
         if shape.signs(upper)[0] and shape.is_full(upper) and not _is_titled(upper, shape):
             break
-        if shape.is_full(lower) and _has_label_name(lower, shape) and not shape.signs(lower)[0]:
+        fits = len(rows[top].cells) != len(lower.cells) == shape.width
+        data, words = shape.signs(lower)
+        if shape.is_full(lower) and words and not data and (fits or _has_label_name(lower, shape)):
             top = i + 1
     first = rows[top]
     if header or (header is None and _is_header(first, shape, label, unit)):
@@ -130,6 +138,8 @@ def find_layout(head: list[Row], header: bool | None, label: object, unit: str) 
     else:
         above = [row for row in head if row.number < first.number]
         names = None if header is False else _header_above(above, shape, unit)
+    if names and any(names.cells[shape.width :]):
+        raise _misfit(names, shape, unit)
     if top == len(rows):
         raise InputError("There is a header but no row of data.")
     start = rows[top].number
@@ -188,7 +198,11 @@ def _is_numbering(row: Row, shape: Shape) -> bool:
 
 def _has_label_name(row: Row, shape: Shape) -> bool:
     """Whether a cell is a name such as y or class, and not itself one of the labels."""
-    return any(names_label(cell) or bare(cell) == "y" for cell in shape.signs(row)[1])
+    return any(map(_could_name_label, shape.signs(row)[1]))
+
+
+def _could_name_label(cell: str) -> bool:
+    return names_label(cell) or bare(cell) == "y"
 
 
 def _is_titled(row: Row, shape: Shape) -> bool:
@@ -213,17 +227,25 @@ def _header_above(above: list[Row], shape: Shape, unit: str) -> Row | None:
         return row
     if len(row.cells) == shape.width - 1 and shape.starts_with_row_names:
         return Row(row.number, ["", *row.cells])
-    if not _is_comment(above[-1]) and any(names_label(c) or bare(c) == "y" for c in row.cells):
-        raise InputError(
-            f"{unit.capitalize()} {row.number} looks like a header with {row.filled} names, but "
-            f"the rows below have {len(shape.columns)} cells. Make them match, or pass over it "
-            f"with --skip {row.number}."
-        )
+    # A title has a phrase in some cell. Between spaces no cell has.
+    single_words = not any(" " in cell for cell in row.cells) and not shape.spaced
+    names = single_words and not any(map(is_number, row.cells))
+    if not _is_comment(above[-1]) and (names or any(map(_could_name_label, row.cells))):
+        raise _misfit(row, shape, unit)
     return None
 
 
+def _misfit(row: Row, shape: Shape, unit: str) -> InputError:
+    return InputError(
+        f"{unit.capitalize()} {row.number} looks like a header with {row.filled} names, but the "
+        f"rows below have {len(shape.columns)} cells. Make them match, or pass over it with "
+        f"--skip {row.number}."
+    )
+
+
 def _without_comment_sign(row: Row, shape: Shape) -> Row:
-    if not _is_comment(row) or (row.cells[0] == "#" and len(row.cells) == shape.width):
+    names_row_numbers = row.cells[0] == "#" and shape.starts_with_row_names
+    if not _is_comment(row) or (names_row_numbers and len(row.cells) == shape.width):
         return row
     first = row.cells[0].lstrip("#% ")
     return Row(row.number, [first] * bool(first) + row.cells[1:])

@@ -55,7 +55,7 @@ def read_data(
         header: Whether the table starts with a row of names. By default its cells decide.
         skip: The number of lines to pass over at the top.
         decimal: "point" or "comma". By default the numbers decide.
-        sheet: The name of a workbook's sheet. By default the first that holds anything.
+        sheet: The name of a workbook's sheet. By default the first with a table.
     """
     _check_options(path, header, skip, decimal)
     with naming(path):
@@ -124,9 +124,9 @@ def _find_spelling(used: list[Contents], given: str | None, source: Source, grid
 
 def _check_labels(roles: Roles, rows: Array | slice, spelling: Spelling) -> None:
     column = roles.label.column
-    y = as_labels(column[rows], spelling)
-    if len(y) == 0:
+    if roles.label.missing.all():
         raise InputError(f"The label is {column}, which is empty. Choose another with --label.")
+    y = as_labels(column[rows], spelling)
     try:
         classes, codes = encode_labels(y, len(y))
         if not roles.label.categorical:

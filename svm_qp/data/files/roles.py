@@ -150,6 +150,8 @@ def why_no_feature(contents: Contents, grid: Grid, is_alone: bool) -> str | None
         return "holds ids"
     if is_alone:
         return None
+    if contents.words and contents.distinct == 1:
+        return "has one value only"
     if 2 * contents.word_count > rows:
         distinct = contents.distinct == rows > 2 or contents.distinct > max(10, rows / 2)
         return "names the rows" if distinct and not contents.is_dressed else None

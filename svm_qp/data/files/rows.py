@@ -1,7 +1,8 @@
 """A file as rows of text cells."""
 
 import csv
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ FilePath: TypeAlias = str | PathLike[str]
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 HEAD = 200
 """So many rows decide a file's separator and layout."""
+_NUMBER_AND_MORE = re.compile(r"\d[-+\deE]* ")
 
 
 class Row(NamedTuple):
@@ -109,7 +111,9 @@ def _read_bytes(path: Path) -> bytes:
 def _decode(content: bytes) -> list[str]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Tables of symbols look like noise to the library, so its test for noise is turned off.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError("This is neither text nor an xlsx workbook. Save it as UTF-8 CSV or xlsx.")
     if "\r" in text:
@@ -139,16 +143,15 @@ def _find_separator(head: list[str], holds_data: bool) -> str:
 
     def score(separator: str) -> float:
         rows = [row for row in _try_split(head, separator) if row.filled > 1]
-        if holds_data:
-            rows = [row for row in rows if _is_well_cut(row, separator)]
-        widths = Counter(len(row.cells) for row in rows)
         if holds_data and separator == "\t" and _is_aligned_by_tabs(rows):
             return 0
+        widths: dict[int, float] = defaultdict(float)
+        for row in rows:
+            widths[len(row.cells)] += 1 if not holds_data or _is_well_cut(row, separator) else 0.1
         # Names and titles hold spaces too, so spaces must win clearly.
         return max(widths.values(), default=0) * (0.6 if separator == " " else 1)
 
-    candidates = [each for each in SEPARATORS if holds_data or each != " "]
-    scores = {separator: score(separator) for separator in candidates}
+    scores = {each: score(each) for each in SEPARATORS if holds_data or each != " "}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
@@ -161,9 +164,12 @@ def _try_split(head: list[str], separator: str) -> Iterator[Row]:
 
 
 def _is_well_cut(row: Row, separator: str) -> bool:
-    if separator != " ":
-        return not any(map(is_glued, row.cells))
-    return all(is_number(cell) for cell in row.cells if set(cell) & set(",;|"))
+    if separator == " ":
+        return all(is_number(cell) for cell in row.cells if set(cell) & set(",;|"))
+    # Cut at its comma, the line "2,5 yes" leaves a number with a word in tow.
+    if separator == "," and row.filled == 2 and _NUMBER_AND_MORE.match(row.cells[1]):
+        return False
+    return not any(map(is_glued, row.cells))
 
 
 def _is_aligned_by_tabs(rows: list[Row]) -> bool:

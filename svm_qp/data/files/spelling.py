@@ -12,7 +12,8 @@ from svm_qp.data.numbers import Array, to_fraction
 
 _GAPS = " \xa0\u202f\u2009'’"
 _OTHER_MARK = {".": ",", ",": "."}
-_MISSING = {"", "?", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>"}
+_MISSING = {"", "?", "na", "n/a", "nan", "-nan", "null", "<na>"}
+_SHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{3,})", re.IGNORECASE)
 _MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", ".", "none", "missing"}
 
 
@@ -24,7 +25,7 @@ def _pattern(mark: str) -> re.Pattern[str]:
 
 
 _NUMBER = {mark: _pattern(mark) for mark in _OTHER_MARK}
-_GLUED = re.compile(r"[-+]?[\d.,]*\d(?:,$|,? +[-+.]?\d|,?[;|\t])")
+_GLUED = re.compile(r"[-+−]?[.,]?\d[-+\d.,/eE]{0,110}(?:,$| +[-+−.]?\d|[;|\t])")
 _NOT_PLAIN = re.compile(r"[^-+.\deE\n]", re.ASCII)
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
 _FLOAT_DIGITS = 15
@@ -36,7 +37,8 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str, among_numbers: bool = False) -> bool:
-    return cell.lower() in (_MISSING_NUMBER if among_numbers else _MISSING)
+    spellings = _MISSING_NUMBER if among_numbers else _MISSING
+    return cell.lower() in spellings or bool(_SHEET_ERROR.fullmatch(cell))
 
 
 def is_glued(cell: str) -> bool:

@@ -7,14 +7,14 @@ import zlib
 from typing import Any
 
 from svm_qp.data import limits
-from svm_qp.data.errors import InputError
+from svm_qp.data.errors import InputError, LimitError
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>/]*>""")
 _DAMAGED = "This is no xlsx workbook, or a damaged one. Save it again as xlsx or CSV."
 
 
 def read_sheet(content: bytes, name: str | None) -> tuple[str, list[list[str]]]:
-    """The named sheet, else the first visible one that holds anything; and which that was."""
+    """The named sheet, else the first visible one with a table; and which that was."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     _check_size(content)
@@ -24,15 +24,26 @@ def read_sheet(content: bytes, name: str | None) -> tuple[str, list[list[str]]]:
             sheets = ", ".join(map(repr, book.sheet_names))
             raise InputError(f"There is no sheet {name!r}. The sheets are {sheets}.")
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        for candidate in shown if name is None else [name]:
-            if cells := book.get_sheet_by_name(candidate).to_python(skip_empty_area=False):
-                form = f"sheet {candidate!r} of an xlsx workbook"
-                if name is None and len(shown) > 1:
-                    form += f" with {len(shown)} sheets (--sheet picks another)"
-                return form, [[_as_text(value) for value in row] for row in cells]
+        chosen, cells = _first_table(book, shown if name is None else [name])
     except CalamineError:
         raise InputError(_DAMAGED) from None
-    raise InputError("The sheet is empty.")
+    form = f"sheet {chosen!r} of an xlsx workbook"
+    if name is None and len(shown) > 1:
+        form += f" with {len(shown)} sheets (--sheet picks another)"
+    return form, [[_as_text(value) for value in row] for row in cells]
+
+
+def _first_table(book: Any, names: list[str]) -> tuple[str, list[list[Any]]]:
+    """A sheet of notes has one column. It is taken only if no sheet has more."""
+    fallback: tuple[str, list[list[Any]]] = ("", [])
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        cells = sheet.to_python(skip_empty_area=False)
+        if sum(len(row) - row.count("") > 1 for row in cells) > 1:
+            return name, cells
+        if not fallback[1]:
+            fallback = name, cells
+    return fallback
 
 
 def _check_size(content: bytes) -> None:
@@ -47,7 +58,9 @@ def _check_size(content: bytes) -> None:
                 rows = max((int(row) for _, row in cells), default=0)
                 columns = max(map(_column_number, {letters for letters, _ in cells}), default=0)
                 limits.WORKBOOK_CELLS.check(rows * columns)
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, UnicodeError):
+    except LimitError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, OSError):
         raise InputError(_DAMAGED) from None
 
 

@@ -36,7 +36,9 @@ def solution_fields(fit: Solution, exact: bool = False) -> dict[str, Any]:
     quick = fit.arithmetic == "rational" or fit.data.X.size <= _QUICKLY_EXACT
     fractions = fit.exact if exact or quick else None
     return {
-        **pick(fit, *_SHARED, "has_margin", "on_or_inside", "places", "classes", "kernel"),
+        **pick(
+            fit, *_SHARED, "has_margin", "settled", "on_or_inside", "places", "classes", "kernel"
+        ),
         "positive": fit.classes[1],
         "exact": fractions and _spelled(pick(fractions, *_SHARED)),
         "certificate": pick(fit.certificate, "passed", "gap") | pick(fit, "arithmetic"),

@@ -125,7 +125,7 @@ class Reading:
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark. By default the numbers decide."""
     sheet: str | None = None
-    """The sheet of a workbook. By default the first that holds anything."""
+    """The sheet of a workbook. By default the first with a table."""
 
     def wants_scaling(self, name: str) -> bool:
         default = _is_built_in(name) and name == "heart"

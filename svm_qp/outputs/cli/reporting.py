@@ -1,12 +1,13 @@
 """Where a command's result goes: the terminal or JSON, and files that are asked for."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cyclopts import Parameter
+from rich.console import Console
 
 import svm_qp as svm
 from svm_qp.data.document import Block
@@ -29,6 +30,12 @@ class Report:
 
     def check_targets(self, source: str | None, plot: Path | None = None) -> None:
         """Refuse before any work is done, and before any file is written."""
+        if self.output is not None:
+            from svm_qp.outputs.documents.saving import FORMATS
+
+            _check_suffix("--output", self.output, FORMATS)
+        if plot is not None:
+            _check_suffix("--plot", plot, ("png", "svg", "pdf"))
         targets = [path.expanduser() for path in (self.output, plot) if path is not None]
         if len({path.resolve() for path in targets}) < len(targets):
             raise InputError("--output and --plot name the same file. Give each its own.")
@@ -44,7 +51,7 @@ class Report:
         if self.json:
             print(to_json(fields() | ({"data": data_fields(data)} if data else {})))
         else:
-            print_blocks([*blocks, *(data.describe() if data else [])])
+            print_blocks([*blocks, *(data.describe() if data else [])], _Console())
 
     def show_failure(self, data: LabelledData, error: NoSolutionError) -> None:
         """The message itself goes to standard error, as every complaint does."""
@@ -59,6 +66,17 @@ def draw(subject: Any, path: Path | None, **options: Any) -> None:
     if path is not None:
         path.expanduser().parent.mkdir(parents=True, exist_ok=True)
         _announce(svm.save_plot(subject, path.expanduser(), **options))
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit with status 1, which here means a failed check."""
+        raise BrokenPipeError
+
+
+def _check_suffix(option: str, path: Path, kinds: Collection[str]) -> None:
+    if path.suffix[1:].lower() not in kinds:
+        raise InputError(f"{option} is {path}. End the name in one of .{', .'.join(kinds)}.")
 
 
 def _announce(path: Path) -> None:

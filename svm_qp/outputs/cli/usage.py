@@ -7,7 +7,7 @@ from cyclopts import CycloptsError
 from svm_qp.data.errors import InputError
 
 _BARE_C = re.compile(r"(--?[Cc]s?(=.*)?|-[Cc][\d.].*|[Cc]=.*)")
-_NEGATIVE = re.compile(r"-|-[\d.]+[,/].*")
+_NEGATIVE = re.compile(r"-|-[\d.]*[,/=].*")
 
 
 def attach_negatives(arguments: list[str]) -> list[str]:

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import svm_qp as svm
+from svm_qp.estimator import SVMClassifier
+from tests.known import BY_ID
+
+
+@parametrize_with_checks([SVMClassifier(), SVMClassifier(kernel=svm.Radial(0.5), multiclass="ova")])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_grid_search_over_cost_and_gamma_scores_as_svc_does():
+    X, y = svm.datasets.nonlinear()
+
+    def scores(model, cost, gamma):
+        pipeline = Pipeline([("scale", StandardScaler()), ("svm", model)])
+        grid = {f"svm__{cost}": [0.5, 10], f"svm__{gamma}": [0.01, 2]}
+        return GridSearchCV(pipeline, grid, cv=3).fit(X, y).cv_results_["mean_test_score"]
+
+    ours = scores(SVMClassifier(kernel=svm.Radial()), "cost", "kernel__gamma")
+    np.testing.assert_allclose(ours, scores(SVC(tol=1e-10), "C", "gamma"))
+    assert np.ptp(ours) > 0.1
+
+
+def test_sample_and_class_weights_multiply_as_in_svc():
+    X, y = load_iris(return_X_y=True)
+    weights, by_class = 1 + np.arange(150) % 3, {0: 1, 1: 0.5, 2: 3}
+    ours = SVMClassifier(class_weight=by_class).fit(X, y, weights)
+    peer = SVC(kernel="linear", class_weight=by_class, tol=1e-10).fit(X, y, weights)
+    np.testing.assert_allclose(ours.coef_, peer.coef_, atol=1e-3)
+    np.testing.assert_allclose(ours.intercept_, peer.intercept_, atol=1e-2)
+    assert all(fit.certificate.passed for fit in ours.solutions_)
+
+
+def test_the_certified_solution_is_exposed():
+    model = SVMClassifier(cost=None).fit(*svm.datasets.seven_points())
+    assert (model.solution_.exact.beta, model.solution_.exact.beta0) == ((-2, 2), 1)
+    budgeted = SVMClassifier(cost=None, budget=1).fit(*svm.datasets.two_points())
+    assert budgeted.solution_.margin == 2
+
+
+def test_ties_follow_the_stated_rule():
+    case = BY_ID["derived-ovo-tie"]
+    assert SVMClassifier(cost=None).fit(case["X"], case["y"]).predict([case["query"]]) == [1]
+
+
+@pytest.mark.parametrize("labels", [["9", "10"], ["9", "10", "11"]])
+def test_labels_that_scikit_learn_sorts_differently(labels):
+    X = np.arange(len(labels))[:, None]
+    assert SVMClassifier(cost=None).fit(X, labels).predict(X).tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: SVMClassifier(C=1), "two meanings"),
+        (lambda: SVMClassifier().set_params(C=1), "two meanings"),
+        (lambda: SVMClassifier().set_params(gamma=1), "kernel__gamma"),
+        (lambda: SVMClassifier().set_params(kernel__gamma=1), "needs a kernel"),
+        (lambda: SVMClassifier(budget=1).fit([[0], [1]], [0, 1]), "cost=None"),
+    ],
+)
+def test_mistakes_are_explained(mistake, message):
+    with pytest.raises(svm.InputError, match=message):
+        mistake()
