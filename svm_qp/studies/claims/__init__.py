@@ -1,0 +1,1 @@
+"""The chapter's statements as executable claims, a file for each section."""

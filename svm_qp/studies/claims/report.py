@@ -1,0 +1,105 @@
+"""What came of checking the chapter's statements."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby
+from typing import Any
+
+from svm_qp.data.document import Block, Bullets, Heading, Paragraph, Span, Strong
+from svm_qp.data.result import Result
+from svm_qp.solving.literal.catalogue import spelled
+
+TITLES = {
+    "9.1": "9.1 The maximal margin classifier",
+    "9.2": "9.2 The support vector classifier",
+    "9.3": "9.3 Kernels",
+    "appendix": "Appendix: primal and dual",
+    "9.4": "9.4 More than two classes",
+    "9.5": "9.5 Loss + penalty",
+}
+
+
+class Outcome(StrEnum):
+    HOLDS = "holds"
+    DOES_NOT_APPLY = "does not apply here"
+    FAILS = "fails"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim(Result):
+    name: str
+    section: str
+    statement: str
+    conditions: str
+    correction: str | None
+    """For a statement that says too much: what is true instead. Such a claim is meant to fail."""
+    outcome: Outcome
+    evidence: str
+    witness: Mapping[str, Any] | None
+    """The data and numbers that refute it, if it fails."""
+
+    @property
+    def needs_care(self) -> bool:
+        return self.correction is not None
+
+    @property
+    def as_expected(self) -> bool:
+        return (self.outcome == Outcome.FAILS) == self.needs_care
+
+    @property
+    def spans(self) -> list[Span]:
+        verdict = Strong(f"{self.name}: {self.outcome}.", "bad")
+        if self.as_expected and self.needs_care:
+            verdict = Strong(f"{self.name}: fails, as it should.", "warning")
+        elif self.as_expected:
+            verdict = Strong(verdict.text, "good" if self.outcome == Outcome.HOLDS else None)
+        if self.needs_care:
+            return [verdict, f" “{self.statement}” {self.evidence} What is true: {self.correction}"]
+        conditions = f" (Conditions: {self.conditions}.)" * (self.conditions != "none")
+        return [verdict, f" {self.statement}{conditions} {self.evidence}"]
+
+    def describe(self) -> Sequence[Block]:
+        return [Paragraph([f"Section {self.section}, ", *self.spans])]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claims(Result):
+    """Iterate over it, or look a claim up by its name."""
+
+    claims: tuple[Claim, ...]
+    setting: str
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        """The theorems that failed, and the counterexamples that did not."""
+        return tuple(claim.name for claim in self if not claim.as_expected)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failed
+
+    def __iter__(self) -> Iterator[Claim]:
+        return iter(self.claims)
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __getitem__(self, name: str) -> Claim:
+        by_name = {claim.name: claim for claim in self}
+        return by_name[spelled(name, by_name, "one of these claims")]
+
+    def describe(self) -> Sequence[Block]:
+        outcomes = [claim.outcome for claim in self if claim.as_expected]
+        verdict = Strong("Every claim came out as it should.", "good")
+        if not self.passed:
+            verdict = Strong(f"Not as it should be: {', '.join(self.failed)}.", "bad")
+        counts = (
+            f" Holding: {outcomes.count(Outcome.HOLDS)}. Not applying here: "
+            f"{outcomes.count(Outcome.DOES_NOT_APPLY)}. Saying too much, and refuted by a "
+            f"counterexample: {outcomes.count(Outcome.FAILS)}. {self.setting}"
+        )
+        blocks: list[Block] = [Paragraph([verdict, counts])]
+        for section, claims in groupby(self, lambda claim: claim.section):
+            blocks += [Heading(TITLES[section]), Bullets([claim.spans for claim in claims])]
+        return blocks
