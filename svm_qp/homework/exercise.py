@@ -101,7 +101,7 @@ class Exercise(Result):
     @property
     def solution(self) -> Page:
         rows = [[f"({self.letters[name]})", name, key] for name, key in self.key.items()]
-        answers = [Heading("Answers", 3), Table(["part", "name", "answer"], rows)]
+        answers: list[Block] = [Heading("Answers", 3), Table(["part", "name", "answer"], rows)]
         return Page((*answers, *self.steps()))
 
     def describe(self) -> Sequence[Block]:
@@ -184,7 +184,7 @@ class FitExercise(Exercise):
     def table(self, **columns: Sequence[Text]) -> Table:
         """The data, a row an observation. Further columns are named in TeX."""
         header = [Math(name) for name in ("i", "x_i", "y_i", *columns)]
-        rows = [
+        rows: list[list[Text]] = [
             [str(i + 1), Math(tex_point(x)), Math(f"{sign:+d}"), *more]
             for i, (x, sign, *more) in enumerate(
                 zip(self.X, self.y, *columns.values(), strict=True)

@@ -12,6 +12,7 @@ from svm_qp.homework.exercise import tex_point
 from svm_qp.homework.planting import dot, minus
 from svm_qp.homework.worked.working import say
 from svm_qp.optimality.solution import ExactSolution, Solution
+from svm_qp.studies.answers.slips import whole_scale
 
 
 def tex_affine(beta: Sequence[Any], beta0: Any) -> str:
@@ -48,42 +49,28 @@ def margin_value(fit: Solution, convention: Convention) -> Equation:
     return Equation([tex_squared_norm(fit, c), f"{c.margin_symbol} &= {c.margin_tex} = {width}"])
 
 
-def from_the_hulls(
+def from_a_sketch(
     fit: Solution, convention: Convention, rows: Sequence[int] | None = None
 ) -> list[Block]:
-    """A hard-margin hyperplane as the bisector of the closest points of the two convex hulls.
+    """A hard-margin hyperplane in whole numbers: its normal n, then the two edges of the margin.
 
-    Those points are the classes' means weighted by α. `rows` gives the observations' indices in
-    the exercise, where the fit is to only some of them.
+    `rows` gives the observations' indices in the exercise, where the fit is to only some of them.
     """
-    c, (exact, beta), X = convention, exactly(fit), fit.data.points.fractions()
-    rows = rows or range(fit.data.n)
-    ends, places = [], []
-    for sign, name in ((1, "p"), (-1, "q")):
-        members = [i for i in exact.support if fit.data.y[i] == sign]
-        shares = [2 * exact.alpha[i] / sum(exact.alpha) for i in members]
-        ends.append([dot(shares, X[members, j]) for j in range(fit.data.p)])
-        mixture = tex_sum(
-            (share, tex_point(X[i])) for share, i in zip(shares, members, strict=True)
-        )
-        places.append(f"{name} &= {mixture}" + f" = {tex_vector(ends[-1])}" * (len(members) > 1))
-    (p, q), gap = ends, minus(*ends)
-    middle = [(a + b) / 2 for a, b in zip(p, q, strict=True)]
-    sign = "" if c.symbols == "w-t" else "-"
+    c, (exact, beta) = convention, exactly(fit)
+    normal = [entry * whole_scale(beta) for entry in beta]
+    top, bottom = ((edge - exact.beta0) * whole_scale(beta) for edge in (1, -1))
+    gap, sign = f"{top} - {tex_factor(bottom)}", "" if c.symbols == "w-t" else "-"
     return [
+        say(_where_the_hulls_are_closest(fit, rows or range(fit.data.n))),
         say(
-            "The closest points of the two classes' convex hulls are $p$ in class $+1$ and $q$ in "
-            f"class $-1$. {_how_they_are_found(fit, rows)}"
+            rf"So the normal is $n = {tex_vector(normal)}$, pointing towards class $+1$. At these "
+            rf"observations $n^\top x$ is ${top}$ in class $+1$ and ${bottom}$ in class $-1$. "
+            "Scaling and shifting those two values to $1$ and $-1$ gives"
         ),
-        Equation(places),
-        say("The hyperplane bisects $p - q$ at a right angle, with $f(p) = 1$ and $f(q) = -1$:"),
         Equation(
             [
-                rf"{c.beta_tex} &= \frac{{2(p - q)}}{{\lVert p - q \rVert^2}} = "
-                rf"\frac{{2{tex_vector(gap)}}}{{{tex_number(dot(gap, gap))}}} = "
-                + tex_vector(beta),
-                rf"{c.beta0_tex} &= {sign}{c.beta_tex}^\top \frac{{p + q}}{{2}} = {sign}"
-                rf"{tex_vector(beta)}^\top {tex_vector(middle)} = "
+                rf"{c.beta_tex} &= \frac{{2n}}{{{gap}}} = {tex_vector(beta)}",
+                rf"{c.beta0_tex} &= {sign}\frac{{{top} + {tex_factor(bottom)}}}{{{gap}}} = "
                 + tex_number(c.state("beta0", exact.beta0)),
                 f"f(x) &= {tex_affine(beta, exact.beta0)}",
             ]
@@ -91,30 +78,36 @@ def from_the_hulls(
     ]
 
 
-def _how_they_are_found(fit: Solution, rows: Sequence[int]) -> str:
+def _where_the_hulls_are_closest(fit: Solution, rows: Sequence[int]) -> str:
     X, y, support = fit.data.points.fractions(), fit.data.y, list(fit.support)
     names = count_from_one([rows[i] for i in support])
+    start = "In a sketch, the convex hulls of the two classes come closest"
     if len(support) == 2:
-        return f"A sketch shows that they are observations {names}."
-    if len(support) > 3:
+        gap = minus(*(X[i] for i in sorted(support, key=lambda i: -y[i])))
         return (
-            f"Observations {names} span two parallel edges that face each other, so any two "
-            "points straight across from each other will do."
+            f"{start} at observations {names}. The hyperplane is at a right angle to their "
+            f"difference, ${tex_point(gap)}$."
+        )
+    if len(support) > 3:
+        a, b = (i for i in support if y[i] > 0)
+        return (
+            f"{start} along two parallel edges that face each other, through observations "
+            f"{names}. The hyperplane runs along their direction, ${tex_point(minus(X[b], X[a]))}$."
         )
     lone = next(i for i in support if sum(y[support] == y[i]) == 1)
     a, b = (i for i in support if i != lone)
     edge, reach = minus(X[b], X[a]), minus(X[lone], X[a])
-    share = Fraction(dot(edge, reach), dot(edge, edge))
+    first, second, facing = (rows[i] + 1 for i in (a, b, lone))
     return (
-        f"A sketch shows that observation {rows[lone] + 1} faces the edge from observation "
-        f"{rows[a] + 1} to observation {rows[b] + 1}. From the start of that edge, it lies at "
-        f"$v = {tex_point(reach)}$ and the edge's end at $e = {tex_point(edge)}$, so its "
-        rf"perpendicular lands $v^\top e / e^\top e = {tex_number(share)}$ of the way along."
+        f"{start} where observation {facing} faces the edge $e = x_{second} - x_{first} = "
+        rf"{tex_point(edge)}$. Its perpendicular does land on that edge, at $(x_{facing} - "
+        rf"x_{first})^\top e / e^\top e = {tex_number(dot(edge, reach) / dot(edge, edge))}$ of "
+        "the way along. The hyperplane is parallel to $e$."
     )
 
 
 def hard_problem(convention: Convention) -> Block:
     return say(
-        f"The maximal margin classifier $f(x) = {convention.function_tex}$ minimises "
+        f"The maximal margin classifier $f(x) = {convention.function_tex}$ minimizes "
         rf"${convention.penalty_tex}$ subject to $y_i f(x_i) \ge 1$ for these observations."
     )

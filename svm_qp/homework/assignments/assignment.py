@@ -19,7 +19,7 @@ EVERYONE = Student("everyone")
 _HOW_TO_ANSWER = (
     "Give each number as a fraction, as a radical such as sqrt(2)/4, or as a decimal with at "
     "least three significant digits. Write a vector as (1, -1/2), and observations by their "
-    "numbers, as 1, 3."
+    "numbers, as 1, 3. A hyperplane may be given at any positive scale."
 )
 
 
@@ -111,8 +111,12 @@ def _variant(plan: Plan, student: Student, seed: str) -> tuple[Exercise, ...]:
         # Counting by type lets an instructor add or reorder problems and keep the others.
         repeats[item.kind] += 1
         key = f"{seed}\n{student.identity}\n{repeats[item.kind]}"
-        options = {"degenerate": item.degenerate, "convention": plan.convention}
-        exercises.append(item.own or generate_exercise(item.kind, key, **options))
+        exercises.append(
+            item.own
+            or generate_exercise(
+                item.kind, key, degenerate=item.degenerate, convention=plan.convention
+            )
+        )
     return tuple(exercises)
 
 

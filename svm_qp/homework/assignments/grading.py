@@ -53,7 +53,7 @@ class Report(Result):
 
     @property
     def so_far(self) -> Fraction:
-        return sum((mark.earned or 0 for mark in self.marks), Fraction(0))
+        return sum((mark.earned for mark in self.marks if mark.earned), Fraction(0))
 
     @property
     def total(self) -> Fraction | None:

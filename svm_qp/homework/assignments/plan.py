@@ -4,7 +4,7 @@ import difflib
 import secrets
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ class Plan:
     items: tuple[Item, ...]
     instructions: str = ""
     seed: str | None = None
-    convention: Convention = Convention()
+    convention: Convention = field(default_factory=Convention)
     formats: tuple[str, ...] = ()
 
 

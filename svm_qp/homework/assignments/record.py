@@ -10,6 +10,7 @@ from svm_qp.data.conventions import Convention
 from svm_qp.data.errors import InputError
 from svm_qp.data.files.rows import naming
 from svm_qp.data.numbers import to_positive
+from svm_qp.data.progress import track
 from svm_qp.homework.assignments.assignment import Assignment, Problem
 from svm_qp.homework.assignments.roster import Student
 from svm_qp.homework.exercise import Exercise
@@ -18,7 +19,7 @@ from svm_qp.homework.exercises.own import OwnProblem
 
 FORMAT = 1
 RECORD = "record.json"
-DAMAGED = "It is no homework record, or a damaged one. Use the record.json that homework wrote."
+_DAMAGED = "It is no homework record, or a damaged one. Use the record.json that homework wrote."
 _TYPES: dict[str, type[Exercise]] = TYPES | {OwnProblem.kind: OwnProblem}
 
 
@@ -43,7 +44,8 @@ def to_record(assignment: Assignment) -> bytes:
     return "\n".join(["{", *lines, "}\n"]).encode()
 
 
-def read_record(path: Path) -> Assignment:
+def read_record(path: Path, verify: bool = True) -> Assignment:
+    """`verify` solves each problem, and requires that the grader accepts its recorded key."""
     with naming(path):
         try:
             limits.FILE_BYTES.check(path.stat().st_size)
@@ -53,13 +55,16 @@ def read_record(path: Path) -> Assignment:
                     f"It has format {record['format']!r:.20}, but this version of svm-qp reads "
                     f"format {FORMAT}. Upgrade svm-qp."
                 )
-            return _assignment(record)
+            assignment = _assignment(record)
+            if verify:
+                _verify(assignment, record)
+            return assignment
         except InputError:
             raise
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise InputError(DAMAGED) from None
+        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
+            raise InputError(_DAMAGED) from None
 
 
 def _assignment(record: dict[str, Any]) -> Assignment:
@@ -75,12 +80,19 @@ def _assignment(record: dict[str, Any]) -> Assignment:
         for student in record["students"]
     }
     if not variants:
-        raise InputError(DAMAGED)
-    words = (str(record[name]) for name in ("title", "instructions", "seed"))
-    title, instructions, seed = words
+        raise InputError(_DAMAGED)
+    title, instructions, seed = (str(record[name]) for name in ("title", "instructions", "seed"))
     return Assignment(
         title, instructions, seed, convention, tuple(problems), variants, record["shared"]
     )
+
+
+def _verify(assignment: Assignment, record: dict[str, Any]) -> None:
+    students = list(zip(assignment.variants.values(), record["students"], strict=True))
+    for exercises, student in track(students, "Solving the recorded problems"):
+        for exercise, stored in zip(exercises, student["problems"], strict=True):
+            if not exercise.check(stored["key"]).correct:
+                raise InputError(_DAMAGED)
 
 
 def _dump(value: Any) -> str:

@@ -68,7 +68,7 @@ class BudgetCost(SoftExercise):
         return [
             fixed(
                 "budget",
-                rf"For which budget $B$ does minimising ${c.penalty_tex}$ subject to the same "
+                rf"For which budget $B$ does minimizing ${c.penalty_tex}$ subject to the same "
                 r"constraints and $\sum_i \xi_i \le B$ give this classifier?",
                 exact.budget,
                 "The matching budget is the total slack Σξ of the given optimum.",
@@ -76,8 +76,9 @@ class BudgetCost(SoftExercise):
             ),
             fixed(
                 "lambda",
-                rf"For which $\lambda$ does minimising $\sum_i \max(0, 1 - y_i f(x_i)) + \lambda "
-                rf"{c.norm_tex}^2$ give it?",
+                r"For which $\lambda$ is $\sum_i \max(0, 1 - y_i f(x_i)) + \lambda "
+                f"{c.norm_tex}^2$ a multiple of the objective above, so that the two problems are "
+                "the same?",
                 ridge,
                 "The two objectives must be multiples of each other.",
                 half | {"λ taken for the cost": self.stated_cost},
@@ -108,7 +109,7 @@ class BudgetCost(SoftExercise):
             ),
             step(r"The penalty $\lambda$"),
             say(
-                r"Each $\xi_i$ is a hinge loss. Dividing the objective by $C$ keeps its minimiser:"
+                r"Each $\xi_i$ is a hinge loss. Dividing the objective by $C$ keeps its minimizer:"
             ),
             Equation(
                 [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from svm_qp.data.conventions import Convention
-from svm_qp.data.document import Block, Equation, tex_number
+from svm_qp.data.document import Block
 from svm_qp.homework import planting, reasoning, worked
 from svm_qp.homework.dice import Dice
 from svm_qp.homework.exercise import FitExercise, step
@@ -40,12 +40,7 @@ class SolveTheDual(FitExercise):
         return [*map(self.field, names), self.field("objective", "Find the dual's optimal value.")]
 
     def steps(self) -> list[Block]:
-        w, c = self.working, self.convention
-        total, value = (
-            c.state("alpha", sum(self.exact.alpha)),
-            c.state("objective", self.exact.objective),
-        )
-        penalty = c.state("objective", self.exact.squared_norm / 2)
+        w = self.working
         return [
             step("The dual"),
             *worked.lagrangian(w),
@@ -57,14 +52,6 @@ class SolveTheDual(FitExercise):
             step("The hyperplane"),
             *worked.recover_beta(w),
             *worked.recover_beta0(w),
-            step("The optimal value"),
-            say(f"The dual's quadratic term is ${c.penalty_tex}$, so its value is"),
-            Equation(
-                [
-                    rf"\sum_i \alpha_i - {c.penalty_tex} = {tex_number(total)} - "
-                    f"{tex_number(penalty)} = {tex_number(value)}."
-                ]
-            ),
-            step("The proof of optimality"),
+            step("The optimal value, and the proof"),
             *worked.kkt_table(w),
         ]

@@ -116,6 +116,7 @@ class FeatureMaps(Exercise):
         ]
         products = tex_sum(zip(back.weights, ("", "x z", "x^2 z^2"), strict=True))
         roots = ", ".join(map(tex_root, ahead.weights))
+        base = tex_sum([(d, ""), (delta, "x z")])
         inner = tex_sum([(c, ""), (gamma, "x_1 z_1"), (gamma, "x_2 z_2")])
         return [
             step("From the kernel to the features"),
@@ -130,11 +131,7 @@ class FeatureMaps(Exercise):
                 f"Taking roots, $a = ({roots})$."
             ),
             step("From the features to the kernel"),
-            Equation(
-                [
-                    rf"\varphi(x)^\top \varphi(z) = {products} = ({tex_sum([(d, ''), (delta, 'x z')])})^2"
-                ]
-            ),
+            Equation([rf"\varphi(x)^\top \varphi(z) = {products} = ({base})^2"]),
             step("The first candidate"),
             *self._series_steps(),
             step("The second candidate"),

@@ -8,7 +8,7 @@ from typing import Any, Self
 from svm_qp.data.conventions import Convention
 from svm_qp.data.document import Block, Equation, tex_number
 from svm_qp.data.kernels import Polynomial
-from svm_qp.data.notation import observations, tex_factor
+from svm_qp.data.notation import observations, tex_factor, tex_sum
 from svm_qp.homework import planting, worked
 from svm_qp.homework.dice import Dice
 from svm_qp.homework.exercise import FitExercise, step, tex_point
@@ -61,11 +61,11 @@ class _KernelMachine(FitExercise):
         return ("" if c.half else r"\frac{1}{2}") + rf"\sum_i \alpha_i y_i K(x_i, x) {c.offset_tex}"
 
     def setting(self) -> list[Block]:
-        c = self.convention
+        c, kernel = self.convention, self.convention.kernel_tex(self.problem.kernel)
         return [
             say(
                 "No hyperplane separates these observations. Use a hard margin, with the objective "
-                f"${c.penalty_tex}$ and the kernel $K(x, z) = {c.kernel_tex(self.problem.kernel)}$, "
+                f"${c.penalty_tex}$ and the kernel $K(x, z) = {kernel}$, "
                 f"so that $f(x) = {self._function}$. The support vectors are "
                 f"{observations(self.exact.support)}."
             ),
@@ -73,41 +73,40 @@ class _KernelMachine(FitExercise):
         ]
 
     def ask(self) -> list[Part]:
-        slips = {
-            "the intercept left out": self._at_query - self.exact.beta0,
-            "α for αy": sum(abs(a) * k for a, k in self._terms) + self.exact.beta0,
-            "swapped classes": -self._at_query,
-        }
-        question = f"Find $f(z)$ at $z = {tex_point(self.query)}$."
-        rule = "It is not the sum over the support vectors of their weighted K(xᵢ, z), plus the intercept."
-        return [
-            self.field("alpha"),
-            self.field("beta0"),
-            fixed("value", question, self._at_query, rule, slips),
-        ]
+        value = fixed(
+            "value",
+            f"Find $f(z)$ at $z = {tex_point(self.query)}$.",
+            self._at_query,
+            "It is not the support vectors' weighted sum of K(xᵢ, z), plus the intercept.",
+            {
+                "the intercept left out": self._at_query - self.exact.beta0,
+                "α for αy": sum(abs(a) * k for a, k in self._terms) + self.exact.beta0,
+                "swapped classes": -self._at_query,
+            },
+        )
+        return [self.field("alpha"), self.field("beta0"), value]
+
+    def solve_for_alpha(self) -> list[Block]:
+        """And for the intercept."""
+        return worked.solve_for_alpha(self.working)
 
     def steps(self) -> list[Block]:
-        w = self.working
-        terms = [(a, rf" \cdot {k}") for a, k in self._terms]
-        products = " + ".join(tex_factor(a) + k for a, k in terms)
+        products = " + ".join(rf"{tex_factor(a)} \cdot {k}" for a, k in self._terms)
+        kernels = ", ".join(str(k) for _, k in self._terms)
+        intercept, value = tex_factor(self.exact.beta0), tex_number(self._at_query)
         return [
-            step("The dual"),
-            *worked.gram(w),
-            *worked.dual(w),
             step("The multipliers and the intercept"),
-            *worked.solve_for_alpha(w),
-            *worked.recover_beta0(w),
-            *worked.kkt_table(w),
-            step("The decision function"),
+            *worked.gram(self.working),
             say(
-                f"The support vectors have $K(x_i, z) = {', '.join(str(k) for _, k in self._terms)}$."
-                f" Put these into $f(x) = {self._function}$:"
+                r"Each support vector lies on the margin, so $y_i f(x_i) = 1$. Every other "
+                r"$\alpha_i$ is 0, and $\sum_i \alpha_i y_i = 0$."
             ),
-            Equation(
-                [
-                    f"f(z) = {products} + {tex_factor(self.exact.beta0)} = {tex_number(self._at_query)}."
-                ]
-            ),
+            *self.solve_for_alpha(),
+            step("The proof of optimality"),
+            *worked.kkt_table(self.working),
+            step("The decision function"),
+            say(f"The support vectors have $K(x_i, z) = {kernels}$. Put these into $f$:"),
+            Equation([f"f(z) = {products} + {intercept} = {value}."]),
             say("Multiplied out, the same sum is a polynomial in the coordinates of $x$:"),
             decision_polynomial(self.fit).describe()[0],
             self.figure,
@@ -125,10 +124,10 @@ class KernelOnALine(_KernelMachine):
     def plant(cls, dice: Dice) -> tuple[list[Labelled], list[Labelled] | None]:
         middle, sign = dice.between(-3, 3), dice.pick((1, -1))
         left, right = middle - dice.between(1, 4), middle + dice.between(1, 4)
-        support = [((left,), sign), ((middle,), -sign), ((right,), sign)]
+        support: list[Labelled] = [((left,), sign), ((middle,), -sign), ((right,), sign)]
         # f is the parabola through the three, so it is past ±1 beyond the ends and near its vertex.
         mirror = left + right - middle
-        room = [((x,), sign) for x in range(-7, 8) if not left <= x <= right]
+        room: list[Labelled] = [((x,), sign) for x in range(-7, 8) if not left <= x <= right]
         room += [((x,), -sign) for x in range(min(middle, mirror) + 1, max(middle, mirror))]
         return support, dice.shuffled(room)[:3]
 
@@ -157,3 +156,24 @@ class KernelOnXor(_KernelMachine):
         return support, planting.scatter(
             dice, cells, (1, -1), lambda x, y: y * height(x) > y * edge[y]
         )
+
+    def solve_for_alpha(self) -> list[Block]:
+        w, support = self.working, self.exact.support
+        sides = [next(i for i in support if self.y[i] == label) for label in (1, -1)]
+        pulls = [w.scale * sum(self.y[j] * w.K[i, j] for j in support) for i in sides]
+        lines = [
+            f"f(x_{i + 1}) &= {tex_sum([(pull, 'a'), (w.sign, w.beta0_tex)])} = {self.y[i]}"
+            for i, pull in zip(sides, pulls, strict=True)
+        ]
+        return [
+            say(
+                r"Replacing $x$ by $-x$ swaps the two support vectors of each class and leaves $K$ "
+                r"as it is, so they share one $\alpha$. By $\sum_i \alpha_i y_i = 0$, all four are "
+                "then the same number $a$. One row of $K$ for each class gives"
+            ),
+            Equation(lines),
+            say(
+                f"Subtracting, $a = {tex_number(w.alpha[sides[0]])}$, and then "
+                f"${w.beta0_tex} = {tex_number(w.intercept)}$."
+            ),
+        ]

@@ -89,8 +89,8 @@ class LeavingOneOut(FitExercise):
             ),
             fixed(
                 "bound",
-                f"Add {self.added} observations, each outside the margin on its own side. What upper "
-                "bound on the leave-one-out error rate do the support vectors now give?",
+                f"Add {self.added} observations, each outside the margin on its own side. What "
+                "upper bound on the leave-one-out error rate do the support vectors now give?",
                 self._later_bound,
                 "The bound is the share of all the observations that are support vectors.",
                 {
@@ -104,7 +104,7 @@ class LeavingOneOut(FitExercise):
         study, exact = self._study, self.exact
         blocks: list[Block] = [
             step("The fit to all the data"),
-            *reasoning.from_the_hulls(self.fit, self.convention),
+            *reasoning.from_a_sketch(self.fit, self.convention),
             self.table(**{"y_i f(x_i)": numbers(exact.functional_margins)}),
             say(
                 f"The support vectors are {observations(exact.support)}. Without any other point "
@@ -114,19 +114,20 @@ class LeavingOneOut(FitExercise):
             self.figure,
         ]
         for row, rest in self._refits.items():
-            right = self.y[row] * reasoning.value_at(rest, self.X[row]) > 0
+            x, label = self.X[row], self.y[row]
+            right = label * reasoning.value_at(rest, x) > 0
             blocks += [
                 step(f"Without observation {row + 1}"),
-                *reasoning.from_the_hulls(rest, self.convention, self._others(row)),
+                *reasoning.from_a_sketch(rest, self.convention, self._others(row)),
                 say(
-                    f"At ${tex_point(self.X[row])}$, $f = {reasoning.tex_value(rest, self.X[row])}$. The label "
-                    f"is ${self.y[row]:+d}$, so it is {'right' if right else 'a mistake'}."
+                    f"At ${tex_point(x)}$, $f = {reasoning.tex_value(rest, x)}$. "
+                    f"The label is ${label:+d}$, so it is {'right' if right else 'a mistake'}."
                 ),
             ]
-        total = f"That makes {len(study.mistakes)} of {len(self.y)}, a rate of ${tex_number(study.error)}$."
+        total = f"So the leave-one-out error rate is ${tex_number(study.error)}$."
         later = (
             "Points outside the margin change neither the fit nor its support vectors. With "
-            f"{self.added} more, at most 3 of {len(self.y) + self.added} can be mistakes: the bound is "
-            f"${tex_number(self._later_bound)}$."
+            f"{self.added} more, at most 3 of {len(self.y) + self.added} can be mistakes: "
+            f"the bound is ${tex_number(self._later_bound)}$."
         )
         return [*blocks, step("The error and the bound"), say(total), say(later)]

@@ -32,11 +32,12 @@ class MaxMargin(FitExercise):
     def steps(self) -> list[Block]:
         return [
             step("The hyperplane"),
-            *reasoning.from_the_hulls(self.fit, self.convention),
+            *reasoning.from_a_sketch(self.fit, self.convention),
             step("Why it is optimal"),
             say(
-                r"Every observation has $y_i f(x_i) \ge 1$, so the hyperplane is feasible. Any "
-                "separating hyperplane passes between $p$ and $q$, so none has a wider margin."
+                r"Every observation has $y_i f(x_i) \ge 1$, so the hyperplane is feasible. Its "
+                "margin fills the gap where the hulls come closest. Any separating hyperplane must "
+                "pass through that gap, so none has a wider margin."
             ),
             self.table(**{"y_i f(x_i)": numbers(self.exact.functional_margins)}),
             step(f"The {self.convention.margin_name}"),

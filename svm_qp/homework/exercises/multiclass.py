@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Self
 
 from svm_qp.data.conventions import Convention
-from svm_qp.data.document import Block, Equation, Math, Table
+from svm_qp.data.document import Block, Equation, Math, Table, Text
 from svm_qp.data.notation import observations, tex_vector
 from svm_qp.homework import planting, reasoning
 from svm_qp.homework.dice import Dice
@@ -71,7 +71,7 @@ class ThreeClasses(Exercise):
         return str(machines.predict([self.query])[0])
 
     def setting(self) -> list[Block]:
-        rows = [
+        rows: list[list[Text]] = [
             [str(i + 1), Math(tex_point(x)), label]
             for i, (x, label) in enumerate(zip(self.X, self.y, strict=True))
         ]
@@ -102,7 +102,8 @@ class ThreeClasses(Exercise):
             ),
             fixed(
                 "values",
-                "Under one-versus-all, find $(f_A(z), f_B(z), f_C(z))$. Each machine's own class is $+1$.",
+                "Under one-versus-all, find $(f_A(z), f_B(z), f_C(z))$. Each machine's own class "
+                "is $+1$.",
                 values,
                 "Each f must be 1 at its own class's support vector and −1 at the other two.",
                 {"swapped classes": [-value for value in values]},
@@ -132,18 +133,17 @@ class ThreeClasses(Exercise):
             ),
             Equation(
                 [
-                    rf"\text{{{k}}}: \quad & \lVert z - {tex_point(corners[k])} \rVert^2 = {distances[k]}"
+                    rf"\text{{{k}}}: \quad & \lVert z - {tex_point(corners[k])} \rVert^2 = "
+                    f"{distances[k]}"
                     for k in _CLASSES
                 ]
             ),
-            say(
-                f"So {', '.join(duels[:2])}, and {duels[2]}. {self._winner(self._ovo)} has two votes."
-            ),
+            say(f"So {', '.join(duels[:2])}, and {duels[2]}."),
         ]
         for name, fit in zip(_CLASSES, self._ova.solutions, strict=True):
             blocks += [
                 step(f"{name} against the rest"),
-                *reasoning.from_the_hulls(fit, self.convention),
+                *reasoning.from_a_sketch(fit, self.convention),
                 say(f"So $f_{name}(z) = {reasoning.tex_value(fit, self.query)}$."),
             ]
         verdict = (

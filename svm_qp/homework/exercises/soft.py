@@ -1,5 +1,6 @@
 """What the three soft-margin types share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -37,7 +38,7 @@ class SoftExercise(FitExercise):
             ),
             Equation(
                 [
-                    rf"\text{{minimise}} \quad & {c.penalty_tex} + C \sum_i \xi_i",
+                    rf"\text{{minimize}} \quad & {c.penalty_tex} + C \sum_i \xi_i",
                     r"\text{subject to} \quad & y_i f(x_i) \ge 1 - \xi_i, \quad \xi_i \ge 0.",
                 ]
             ),
@@ -50,7 +51,7 @@ class SoftExercise(FitExercise):
             f"${c.beta0_tex} = {tex_number(c.state('beta0', self.exact.beta0))}$."
         )
 
-    def slack_steps(self, **more: list[Text]) -> list[Block]:
+    def slack_steps(self, **more: Sequence[Text]) -> list[Block]:
         exact, row = self.exact, max(range(len(self.y)), key=self.exact.slack.__getitem__)
         columns = {
             "f(x_i)": numbers([reasoning.value_at(self.fit, x) for x in self.X]),

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from svm_qp.data.conventions import Convention
-from svm_qp.data.document import Block, Equation, Figure, tex_number
+from svm_qp.data.document import Block, Figure, tex_number
 from svm_qp.data.notation import observations
 from svm_qp.data.radicals import show_root
 from svm_qp.homework import planting, reasoning
@@ -111,33 +111,29 @@ class SupportVectors(FitExercise):
         )
         return [
             step("The classifier"),
-            *reasoning.from_the_hulls(self.fit, c),
+            *reasoning.from_a_sketch(self.fit, c),
             self.table(**{"y_i f(x_i)": numbers(exact.functional_margins)}),
             say(self._support_reason()),
             self.figure,
             step(f"Without observation {self.removed + 1}"),
-            *reasoning.from_the_hulls(self._without, c, self._others),
+            *reasoning.from_a_sketch(self._without, c, self._others),
             reasoning.margin_value(self._without, c),
             step(f"Moving observation {self.moved + 1}"),
-            Equation(
-                [
-                    f"f({tex_point(self.destination)[1:-1]}) = {reasoning.tex_value(self.fit, self.destination)}"
-                ]
-            ),
-            say(f"There $y f(x) = {tex_number(self.y[self.moved] * value)}$, which {verdict}"),
+            say(f"At the new place, $f = {reasoning.tex_value(self.fit, self.destination)}$."),
+            say(f"So $y f(x) = {tex_number(self.y[self.moved] * value)}$, which {verdict}"),
         ]
 
     def _support_reason(self) -> str:
         reason = (
-            r"Every $y_i f(x_i)$ is at least 1, so this is the optimum. Each $\alpha_i$ is "
-            "proportional to the observation's weight in $p$ or $q$, so the support vectors are "
+            r"Every $y_i f(x_i)$ is at least 1, so this is the optimum. The support vectors are "
+            "the observations that make up the closest points of the hulls: "
             f"{observations(self.exact.support)}."
         )
         if self.fit.alpha_unique:
             return reason
         essential = sorted(self.checker.optimal.essential)
         return reason + (
-            r" Other $p$ and $q$ straight across from each other give other optimal $\alpha$, so "
-            "other sets are right too. A point is essential only if every such pair needs it: "
-            f"here {observations(essential) if essential else 'no observation'}."
+            " Any two points straight across from each other on the two edges are closest, and "
+            r"each pair gives its own optimal $\alpha$, so other sets are right too. A point is "
+            f"essential only if every such pair needs it: here {observations(essential)}."
         )

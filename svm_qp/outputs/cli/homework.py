@@ -32,7 +32,7 @@ def homework(
         students: The class list, in CSV or xlsx. Without one, everyone gets the same problems.
         id_column: The class list's column of ids, if it is not named like id or username.
         output: The folder to write. homework unless given.
-        formats: Any of pdf, docx, html, tex, ipynb, md and txt. By default those in the file, or pdf.
+        formats: Any of pdf, docx, html, tex, ipynb, md and txt. By default the file's, or pdf.
         starter: Only write a TOML file to start from: FILE, or homework.toml.
         force: Replace existing files. An answer sheet that has been edited is still kept.
     """

@@ -53,7 +53,7 @@ def write_homework(
     documents = [f"{stem}.{kind}" for kind in kinds for stem in stems]
     refuse_existing(folder, [RECORD, *(f"answers.{kind}" for kind in WRITERS), *documents], force)
 
-    earlier = read_record(folder / RECORD) if (folder / RECORD).exists() else None
+    earlier = read_record(folder / RECORD, verify=False) if (folder / RECORD).exists() else None
     assignment = draw_assignment(plan, roster, _seed(plan, earlier))
     files = {RECORD: to_record(assignment)}
     notes += _add_blank_sheets(files, folder, assignment, earlier)

@@ -1,4 +1,4 @@
-"""Everything that is optimal for one problem, in a form that written numbers can be held against."""
+"""Everything that is optimal for one problem, for written numbers to be held against."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """The likely cause of a wrong field. A slip is named only if undoing it makes the field right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -84,24 +84,12 @@ class Slips:
             yield "2/‖β‖ is the full width, and the margin is half of it", {"margin": margin / 2}
         for factor in (1, 2):
             yield "a missing square root: ‖β‖² for ‖β‖", {"margin": (margin / factor).sqrt()}
-        scale = judge.scale() if "beta" in judge.given else None
+        fit, scale = self.optimal.fit, judge.scale() if "beta" in judge.given else None
+        if scale is None and fit.beta is not None and fit.has_margin and self.optimal.is_exact:
+            scale = Interval.exactly(whole_scale(self.optimal.values.beta))
         if scale is not None:
             yield "the margin taken from a rescaled hyperplane", {"margin": margin * scale}
-        elif self._whole_scale is not None:
-            yield (
-                "the margin taken from a rescaled hyperplane",
-                {"margin": margin * self._whole_scale},
-            )
         yield "‖β‖ for 1/‖β‖", {"margin": Interval.exactly(1) / margin}
-
-    @property
-    def _whole_scale(self) -> Fraction | None:
-        """The factor that makes β into the smallest whole numbers, as people like to."""
-        fit = self.optimal.fit
-        if fit.beta is None or not fit.has_margin or not self.optimal.is_exact:
-            return None
-        beta = self.optimal.values.beta
-        return Fraction(lcm(*(b.denominator for b in beta)), gcd(*(b.numerator for b in beta)))
 
     def _support(self, judge: Judge) -> Repairs:
         step = 1 if self.first else -1
@@ -182,3 +170,8 @@ class Slips:
             if needed and fit.support_roles()[needed[0]] == "always":
                 return f"the wrong α set to zero: observation {needed[0] + 1} is a support vector"
         return None
+
+
+def whole_scale(beta: Sequence[Fraction]) -> Fraction:
+    """The factor that makes β into the smallest whole numbers, as people like to write it."""
+    return Fraction(lcm(*(b.denominator for b in beta)), gcd(*(b.numerator for b in beta)))
