@@ -1,4 +1,4 @@
-"""What the explorer holds: the points and controls as the browser sends them, and their solution."""
+"""What the explorer holds: the points and controls from the browser, and their solution."""
 
 from typing import Any, TypedDict
 
