@@ -16,7 +16,8 @@ SVC_ADVICE = (
     "An SVC keeps its kernel in single precision, so on unscaled data it can stop short of its "
     "own tol. If it was fitted with sample_weight, give the same numbers as weights=."
 )
-_SINGLE_PRECISION = 1e-5
+_SINGLE_PRECISION = 1e-4
+"""What its rounded kernel leaves in the margins of reasonably scaled data, at any `tol`."""
 
 
 def read_svc(

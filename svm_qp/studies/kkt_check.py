@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.data.arithmetic import FLOATS, RATIONALS, floats
+from svm_qp.data.arithmetic import FLOATS, HIGH_PRECISION, RATIONALS, Arithmetic, floats
 from svm_qp.data.conventions import Convention
 from svm_qp.data.document import Block, Bullets, Heading, Math, Paragraph, Strong, Table, Text
 from svm_qp.data.errors import InputError
-from svm_qp.data.kernels import Linear
+from svm_qp.data.kernels import Linear, Radial
 from svm_qp.data.notation import count_from_one
 from svm_qp.data.numbers import Array, Number, show, to_fraction
 from svm_qp.data.points import as_points
@@ -103,14 +103,22 @@ def check_kkt(
     if allowed < 0:
         raise InputError(f"The tolerance must be 0 or more, not {tolerance}.")
     candidate = _as_candidate(problem, values)
-    data = problem.data
-    if data.X.size <= _QUICKLY_EXACT and data.n <= 100 and problem.kernel.is_rational(data.points):
+    small = problem.data.X.size <= _QUICKLY_EXACT and problem.data.n <= 100
+    if small and _finest(problem) is RATIONALS:
         report = check_conditions(problem, candidate, RATIONALS)
-        if report.passed or allowed == 0:
-            return KktCheck(problem, report, 0, report.passed)
-    with np.errstate(all="ignore"):
-        report = check_conditions(problem, _forgiving(problem, candidate, allowed), FLOATS, allowed)
+        if report.passed:
+            return KktCheck(problem, report, 0, True)
+    report = _within(problem, candidate, FLOATS, allowed)
+    if report.passed and any(each.relative > allowed for each in report.conditions):
+        # Only the allowance for rounding let it through, and that could hide a real miss.
+        report = _within(problem, candidate, _finest(problem), allowed)
     return KktCheck(problem, report, allowed, False, () if report.passed else advice)
+
+
+def _finest(problem: SvmProblem) -> Arithmetic:
+    if problem.kernel.is_rational(problem.data.points):
+        return RATIONALS
+    return HIGH_PRECISION if isinstance(problem.kernel, Radial) else FLOATS
 
 
 def _options_of(problem: SvmProblem) -> dict[str, Any]:
@@ -161,25 +169,33 @@ def _vector(values: Any, name: str, size: int) -> Array:
     return entries
 
 
-def _forgiving(problem: SvmProblem, candidate: Candidate, tolerance: float) -> Candidate:
-    """With no ξ given, a point within the tolerance of the margin has none.
+def _within(
+    problem: SvmProblem, candidate: Candidate, numbers: Arithmetic, tolerance: float
+) -> KktReport:
+    with np.errstate(all="ignore"):
+        if candidate.slack is None and not (problem.is_hard or problem.squared_slack):
+            candidate = replace(candidate, slack=_slack(problem, candidate, numbers, tolerance))
+        return check_conditions(problem, candidate, numbers, tolerance)
+
+
+def _slack(
+    problem: SvmProblem, candidate: Candidate, numbers: Arithmetic, tolerance: float
+) -> Array:
+    """The least ξ, except that a point with α < cost has none if it is within the tolerance.
 
     Otherwise a large cost would magnify that rounding into a duality gap.
     """
-    if candidate.slack is not None or problem.is_hard or problem.squared_slack:
-        return candidate
-    X, y, alpha = problem.data.X, problem.data.y, floats(candidate.alpha)
-    if not isinstance(problem.kernel, Linear):
-        f = problem.kernel.combine(X, X[alpha != 0], (alpha * y)[alpha != 0])
+    X, y = numbers.array(problem.data.points), problem.data.y
+    signed = numbers.array(candidate.alpha) * y
+    if isinstance(problem.kernel, Linear):
+        beta = numbers.dot(signed, X) if candidate.beta is None else numbers.array(candidate.beta)
+        f = numbers.dot(X, beta)
     else:
-        f = X @ ((alpha * y) @ X if candidate.beta is None else floats(candidate.beta))
-    shortfall = 1 - y * (f + float(candidate.beta0))
-    capped = alpha >= (1 - tolerance) * _caps(problem, candidate)
-    return replace(candidate, slack=np.where(shortfall > tolerance * ~capped, shortfall, 0))
-
-
-def _caps(problem: SvmProblem, candidate: Candidate) -> Array:
-    return float(problem.cost or candidate.cost) * problem.weight_column.floats[:, 0]
+        f = problem.kernel.combine(X, X[signed != 0], signed[signed != 0], numbers)
+    shortfall = 1 - y * (f + numbers.number(candidate.beta0))
+    caps = float(problem.cost or candidate.cost) * problem.weight_column.floats[:, 0]
+    forgiven = np.where(floats(candidate.alpha) < (1 - tolerance) * caps, tolerance, 0)
+    return np.where(floats(shortfall) > forgiven, shortfall, numbers.number(0))
 
 
 def _at(condition: Condition) -> Strong:

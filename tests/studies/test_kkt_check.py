@@ -7,10 +7,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svm_qp as svm
+from tests.known import BINARY, case_id, solve_case
 
 LINE = [-2, 0, 1, 3, 9], [-1, -1, 1, 1, 1]
 # At cost 1/5 the points −2 and 3 are on the margin, and 0 and 1 are inside it.
 RIGHT = {"beta": "2/5", "beta0": "-1/5", "alpha": ["1/25", "1/5", "1/5", "1/25", 0]}
+SOLVABLE = [case for case in BINARY if case["expect"].get("separable", True)]
 X, Y = svm.datasets.overlapping(n=60)
 
 
@@ -53,6 +55,18 @@ def test_rounding_is_allowed_but_proves_nothing_even_at_a_large_cost():
     assert check.passed
     assert not check.exact
     assert not svm.check_kkt(*data, answer, cost=1e9, tolerance=0).passed
+
+
+def test_rounding_on_shifted_data_hides_no_miss():
+    shifted = [1e9 + x for x in LINE[0]], LINE[1]
+    for miss in (0, 0.1):
+        answer = {"alpha": RIGHT["alpha"], "beta0": -400000000.2 + miss}
+        assert svm.check_kkt(*shifted, answer, cost=0.2).passed == (miss == 0)
+
+
+@pytest.mark.parametrize("case", SOLVABLE, ids=case_id)
+def test_the_decimals_of_every_known_answer_pass(case):
+    assert svm.check_kkt(case["X"], case["y"], solve_case(case, solver="native")).passed
 
 
 def test_the_wrong_cost_or_budget_fails():

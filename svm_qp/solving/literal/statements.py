@@ -77,7 +77,7 @@ def _m_form(problem: SvmProblem, recast: bool) -> Statement:
     if recast:
         slack, least, most = r"\zeta_i", r"M - \zeta_i", r"\text{budget} \cdot M"
     else:
-        slack, least, most = r"\epsilon_i", r"M (1 - \epsilon_i)", r"\text{budget}"
+        slack, least, most = r"\varepsilon_i", r"M (1 - \varepsilon_i)", r"\text{budget}"
     constraints["margin"] = rf"{_margin(problem)} \ge {least}"
     constraints["slack"] = rf"{slack} \ge 0"
     constraints["budget"] = rf"\sum_i {_weight(problem)}{slack} \le {most}"

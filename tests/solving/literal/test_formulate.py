@@ -73,7 +73,7 @@ def test_the_problem_can_be_changed():
 def test_it_pickles_and_displays():
     formulation = pickle.loads(pickle.dumps(svm.formulate("MAX_MARGIN budget", *TWO, budget=1)))
     page = formulation._repr_markdown_()
-    assert r"\epsilon_i" in page
+    assert r"\varepsilon_i" in page
     assert r"\zeta_i" in page
     assert "subject to" in repr(formulation)
 

@@ -25,7 +25,7 @@ class Reader:
     """Turns one TeX expression into Python source. A sum reaches to the end of its term."""
 
     def __init__(self, tex):
-        tex = re.sub(r"\|(.*?)\|", r"\\abs(\1)", tex.replace(r"\cdot", ""))
+        tex = re.sub(r"\|(.*?)\|", r"\\abs(\1)", tex.replace(r"\cdot", "").replace("var", ""))
         self.tokens = [*TOKEN.findall(tex), None]
 
     def take(self, expected=None):

@@ -15,8 +15,8 @@ from svm_qp.solving.literal import building
 from svm_qp.studies.verification import entry, identities, plan
 from svm_qp.studies.verification.checks import Outcome
 from tests.known import BINARY, case_id, options_of
+from tests.random_problems import awkward_options, awkward_points, seeds
 
-SEEDS = int(os.environ.get("SVM_QP_SEEDS", 12))
 # At cost 1/5: α = (1/25, 1/5, 1/5, 1/25, 0), β = 2/5 and β₀ = −1/5.
 LINE = [-2, 0, 1, 3, 9], [-1, -1, 1, 1, 1]
 SOFT = {"cost": "1/5"}
@@ -73,19 +73,11 @@ def test_it_covers_the_chapter():
     assert pickle.loads(pickle.dumps(soft))._repr_markdown_().startswith("**Passed")
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_no_true_identity_is_called_false_on_awkward_data(seed):
-    random = np.random.default_rng(seed)
-    n, p = random.integers(2, 16), random.integers(1, 4)
-    X = random.integers(-3, 4, (n, p)) * 10.0 ** random.choice([0, 0, 0, -6, -3, 3, 6], p)
-    X += random.choice([0, 0, 0, 1e3, 1e6])
-    y = np.r_[-1, 1, random.choice([-1, 1], n - 2)]
-    cost = {"cost": 10.0 ** random.integers(-6, 7)}
-    weights = {"weights": np.r_[1, 2, random.integers(0, 4, n - 2)]}
-    budget = {"budget": random.integers(0, 2 * n) / 2}
-    kinds = [{}, cost, cost | weights, cost | weights | {"squared_slack": True}, budget]
-    kernels = [None, None, None, svm.Polynomial(2), svm.Radial(0.5)]
-    options = random.choice(kinds) | {"kernel": random.choice(kernels), "intercept": seed % 5 > 0}
+    rng = np.random.default_rng(seed)
+    X, y = awkward_points(rng)
+    options = awkward_options(rng, len(y)) | ({} if seed % 6 else {"kernel": svm.Radial(0.5)})
     try:
         report = svm.verify(X, y, **options)
     except svm.NoSolutionError as error:
