@@ -50,6 +50,7 @@ SPLITS = Limit(1_000, "splits of the Heart data", "A few dozen already settle th
 FILE_BYTES = Limit(
     500_000_000, "bytes in a file", "Use a sample of the rows, or load an array in Python."
 )
+LINE_LENGTH = Limit(2_000_000, "characters in a line", "Give one observation in each line.")
 WORKBOOK_BYTES = Limit(200_000_000, "bytes in an unpacked workbook", "Save the sheet as CSV.")
 WORKBOOK_CELLS = Limit(
     5_000_000, "cells in a sheet", "Delete stray cells far from the table, or save it as CSV."
@@ -79,3 +80,5 @@ TEXT_CELLS = Limit(
     "cells to read one by one",
     "Use fewer rows, or a CSV file of plain numbers with no gaps, which is read in bulk.",
 )
+NUMBERED_POINTS = Limit(500, "numbered points in a plot", "Use numbers=False.")
+DPI = Limit(1_200, "dots per inch", "Save the plot as .svg or .pdf, which stay sharp at any size.")

@@ -113,8 +113,10 @@ def figure_9_7() -> Figure:
     """A smaller budget tolerates fewer violations, so the margin narrows."""
     X, y = datasets.overlapping()
     figure, panels = _panels(2, rows=2)
-    for ax, budget in zip(panels, (20, 18, 17, 16), strict=True):
-        _draw(_solve(X, y, budget=budget), ax, f"Budget {budget}", around=X, slack=False)
+    for ax, budget in zip(panels, (26, 21, 18, 16), strict=True):
+        _draw(
+            _solve(X, y, budget=budget), ax, f"Budget {budget}", around=X, slack=False, band=False
+        )
     return _finish(figure, figure_9_7)
 
 

@@ -9,7 +9,7 @@ from svm_qp.data.errors import NotSeparableError
 from svm_qp.data.numbers import Floats, show
 from svm_qp.optimality.solution import Solution
 from svm_qp.outputs.explorer.board import Board
-from svm_qp.outputs.plots.plane import Window, hull, hull_witnesses, surface_of
+from svm_qp.outputs.plots.plane import Window, hull, hull_witnesses, intercept_band, surface_of
 
 SIDE = 400
 """The picture's width and height, in SVG units."""
@@ -57,9 +57,7 @@ def _with_solution(board: Board, fit: Solution) -> dict[str, Any]:
         "region minus": surface.between(-np.inf, 0),
     }
     if fit.has_margin:
-        least, most = fit.beta0_interval
-        if least < most:
-            shapes["band"] = surface.between(fit.beta0 - most, fit.beta0 - least)
+        shapes["band"] = intercept_band(fit, surface)
         shapes |= {"margin": surface.lines(-1, 1), "boundary": surface.lines(0)}
     # Fractions are shown where the certificate has already paid for them.
     numbers: Any = fit.exact if fit.arithmetic == "rational" else fit

@@ -1,20 +1,20 @@
 """`svm_qp.plot` and `svm_qp.save_plot`: draw any result, on axes or into a file."""
 
 import inspect
-import io
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 
+from svm_qp.data import limits
+from svm_qp.data.counts import to_count
 from svm_qp.data.dataset import as_dataset
+from svm_qp.data.document import Figure
 from svm_qp.data.errors import InputError
 from svm_qp.outputs import plots
-from svm_qp.outputs.plots.style import FIGURE_SIZE
+from svm_qp.outputs.pictures import picture
 
 # By the type's name, so that drawing one result does not import the modules of all the others.
 _DRAWN_BY = {
@@ -29,13 +29,6 @@ _DRAWN_BY = {
     "LassoPath": "plot_lasso_path",
     "Boosting": "plot_boosting",
     "LossFit": "plot_loss_fit",
-}
-
-# Without dates and version numbers, the same plot is the same file.
-_METADATA: dict[str, dict[str, None]] = {
-    "png": {"Software": None},
-    "svg": {"Creator": None, "Date": None},
-    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
 
 
@@ -57,22 +50,15 @@ def save_plot(
     subject: Any, path: str | os.PathLike[str], *, dpi: int = 150, **options: Any
 ) -> Path:
     """Write what `plot` draws to a .png, .svg or .pdf file. It needs no screen and no pyplot."""
+    from svm_qp.outputs.documents.saving import write_atomically
+
     path = Path(path)
     kind = path.suffix[1:].lower()
-    if kind not in _METADATA:
+    if kind not in ("png", "svg", "pdf"):
         raise InputError(f"A plot cannot be saved as {path.name!r}. End it in .png, .svg or .pdf.")
-    figure = Figure(FIGURE_SIZE, dpi=dpi)
-    figure.set_layout_engine("none")
-    renderer = FigureCanvasAgg(figure).get_renderer()
-    ax = plot(subject, figure.add_axes((0.1, 0.1, 0.62, 0.8)), **options)
-    # Measuring here spares the whole extra drawing that bbox_inches="tight" would make.
-    ax.apply_aspect()
-    crop, picture = figure.get_tightbbox(renderer).padded(0.06), io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=dpi, bbox_inches=crop, metadata=_METADATA[kind])
-    try:
-        path.write_bytes(picture.getvalue())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    dpi = to_count(dpi, "dpi")
+    limits.DPI.check(dpi)
+    write_atomically(path, picture(Figure(subject, options=options), kind, dpi))
     return path
 
 

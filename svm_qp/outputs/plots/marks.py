@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from svm_qp.data import limits
 from svm_qp.data.dataset import Dataset
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.outputs.plots.plane import Window
@@ -71,7 +72,7 @@ def draw_class(ax: Axes, spots: Floats, style: Look, label: str, size: float) ->
 def draw_two_classes(ax: Axes, data: Dataset, spots: Floats, rows: Indices) -> None:
     for sign, style, label in ((1, PLUS, data.classes[1]), (-1, MINUS, data.classes[0])):
         coded = "+1" if sign > 0 else "−1"
-        name = coded if label == sign else f"{shorten(label)} ({coded})"
+        name = coded if data.classes == (-1, 1) else f"{shorten(label)} ({coded})"
         mine = spots[rows[data.y[rows] == sign]]
         draw_class(ax, mine, style, f"class {name}", marker_size(len(rows)))
 
@@ -100,8 +101,13 @@ def number_points(
     """Count the points from 1. Points in one place share a label."""
     if wanted or (wanted is None and len(spots) <= MOST_NUMBERED):
         places, place_of = np.unique(spots, axis=0, return_inverse=True)
-        texts = [", ".join(map(str, np.flatnonzero(place_of == k) + 1)) for k in range(len(places))]
+        limits.NUMBERED_POINTS.check(len(places))
+        texts = [_listed(np.flatnonzero(place_of == k)) for k in range(len(places))]
         write_beside(ax, places, texts, window, lines)
+
+
+def _listed(rows: Indices) -> str:
+    return ", ".join(map(str, rows[:3] + 1)) + ", …" * (len(rows) > 3)
 
 
 def write_beside(

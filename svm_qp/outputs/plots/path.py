@@ -24,7 +24,7 @@ from svm_qp.outputs.plots.style import (
 )
 from svm_qp.solving.path import Path
 
-_MOST_NAMED, _MOST_CURVES, _MOST_MARKED = 8, 300, 20
+_MOST_NAMED, _MOST_CURVES, _MOST_MARKED = 8, 60, 20
 _THICK: dict[str, Any] = {"color": INK, "linewidth": 2.4}
 
 

@@ -192,6 +192,12 @@ def surface_of(fit: Solution, plane: Plane, window: Window, finest: int = 200) -
     return Surface(grid, evaluate(fit, plane.lift(grid.reshape(-1, 2))))
 
 
+def intercept_band(fit: Solution, surface: Surface) -> list[Floats]:
+    """Where some optimal β₀ puts the boundary. Empty if β₀ is unique."""
+    least, most = fit.beta0 - np.array(fit.beta0_interval[::-1])
+    return surface.between(least, most) if least < most else []
+
+
 def affordable_spots(fits: Sequence[Solution]) -> int:
     """At how many spots these fits can be evaluated in a few tenths of a second."""
     kernel, p = fits[0].kernel, fits[0].data.p

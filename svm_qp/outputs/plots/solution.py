@@ -20,6 +20,7 @@ from svm_qp.outputs.plots.plane import (
     edge_on_plane,
     evaluate,
     feature_plane,
+    intercept_band,
     surface_of,
     window_around,
 )
@@ -38,7 +39,7 @@ from svm_qp.outputs.plots.style import (
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6}
 MARGIN: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": "--"}
 
-_MOST_ARROWS = 25
+_MOST_ARROWS, _CROWD = 25, 500
 _PLAIN = {r"\beta": "β", r"\beta_0": "β₀", "w": "w", "b": "b", "t": "t"}
 _RINGS = {
     Place.ON: ("o", 2.0, "support vector on the margin"),
@@ -56,6 +57,7 @@ def plot_solution(
     regions: bool = True,
     margins: bool = True,
     support: bool = True,
+    band: bool = True,
     slack: bool | None = None,
     contours: bool = False,
     numbers: bool | None = None,
@@ -74,6 +76,7 @@ def plot_solution(
         regions: Tint each side with the colour of the class predicted there.
         margins: Draw f = ±1.
         support: Ring the points that are not outside the margin, with a shape for each place.
+        band: Where β₀ is not unique, mark the boundaries of all its optimal values.
         slack: An arrow from each violator to its own margin. By default, where there are few.
         contours: Add thin lines at other values of f.
         numbers: Count the points from 1. By default, where there are few.
@@ -102,6 +105,8 @@ def plot_solution(
     if regions:
         draw_regions(ax, surface)
     lines = _draw_levels(ax, fit, surface, words, margins, contours) if fit.has_margin else []
+    if band and fit.has_margin:
+        _draw_band(ax, fit, surface, words)
     if flat:
         _draw_graph(ax, curve)
     if support and fit.has_margin:
@@ -111,7 +116,7 @@ def plot_solution(
     marks.frame(ax, window, spots)
     marks.number_points(ax, spots, window, numbers, [*lines, *np.stack([tails, tips], axis=1)])
     names = [shorten(name) for name in plane.names] if not edge_on else plane.names
-    notes += _notes(fit, window, words) + plane.notes(moved=bool(at))
+    notes += _notes(fit, surface, window, words) + plane.notes(moved=bool(at))
     return annotate_axes(ax, (names[0], "f(x)" if flat else names[1]), title, legend, notes)
 
 
@@ -182,19 +187,21 @@ def _draw_levels(
     ax: Axes, fit: Solution, surface: Surface, words: Convention, margins: bool, contours: bool
 ) -> list[Floats]:
     boundary, edges = surface.lines(0), surface.lines(-1, 1) if margins else []
-    draw_lines(ax, boundary, **BOUNDARY, label="boundary f = 0")
+    layer = 3.5 if fit.data.n > _CROWD else 2  # a crowd of points would bury the lines
+    draw_lines(ax, boundary, **BOUNDARY, label="boundary f = 0", zorder=layer)
     width = f"{words.margin_symbol} = {show(words.state('margin', fit.margin), 3)}"
-    draw_lines(ax, edges, **MARGIN, label=f"margins f = ±1, {width}")
-    least, most = fit.beta0_interval
-    if least < most:
-        band = surface.between(fit.beta0 - most, fit.beta0 - least)
-        label = f"boundaries of every\noptimal {_PLAIN[words.beta0_tex]}"
-        fill_rings(ax, band, fill=False, hatch="....", edgecolor=GREY, zorder=0.6, label=label)
+    draw_lines(ax, edges, **MARGIN, label=f"margins f = ±1, {width}", zorder=layer)
     if contours:
         levels = np.linspace(surface.values.min(), surface.values.max(), 14)[1:-1]
         faint = surface.lines(*levels)
         draw_lines(ax, faint, color=GREY, linewidth=0.4, zorder=1, label="other values of f")
     return [*boundary, *edges]
+
+
+def _draw_band(ax: Axes, fit: Solution, surface: Surface, words: Convention) -> None:
+    label = f"boundaries of every\noptimal {_PLAIN[words.beta0_tex]}"
+    style: dict[str, Any] = {"fill": False, "hatch": "....", "edgecolor": GREY, "zorder": 0.6}
+    fill_rings(ax, intercept_band(fit, surface), label=label, **style)
 
 
 def _ring_support(ax: Axes, fit: Solution, spots: Floats, rows: Indices) -> None:
@@ -207,11 +214,13 @@ def _ring_support(ax: Axes, fit: Solution, spots: Floats, rows: Indices) -> None
     marks.ring(ax, spots[idle], _BROKEN_RING, 2 * size, f"{where} the margin, but α = 0")
 
 
-def _notes(fit: Solution, window: Window, words: Convention) -> list[str]:
+def _notes(fit: Solution, surface: Surface, window: Window, words: Convention) -> list[str]:
     notes = []
     if not fit.has_margin:
         beta = _PLAIN[words.beta_tex]
         notes.append(f"{beta} = 0: f is constant, so there is no boundary and no margin.")
+    elif not surface.lines(0):
+        notes.append("The boundary does not cross this view.")
     if not window.equal and fit.data.p > 1:
         notes.append("The axes have different scales, which distorts distances.")
     return notes

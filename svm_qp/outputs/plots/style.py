@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch
@@ -129,9 +128,8 @@ def draw_lines(ax: Axes, lines: Sequence[Floats], **style: Any) -> None:
         ax.plot(*joined.T, **style)
 
 
-def fill_rings(ax: Axes, rings: Sequence[Floats], **style: Any) -> Artist | None:
+def fill_rings(ax: Axes, rings: Sequence[Floats], **style: Any) -> None:
     """Fill closed polylines. A ring that runs the other way round is a hole."""
-    if not len(rings):
-        return None
-    outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
-    return ax.add_patch(PathPatch(outline, **{"linewidth": 0, "zorder": 0.2} | style))
+    if len(rings):
+        outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
+        ax.add_patch(PathPatch(outline, **{"linewidth": 0, "zorder": 0.2} | style))

@@ -39,13 +39,13 @@ def plot_what_if(
         ax = plot_data(data, ax, hulls=hulls, legend=False, **options)
     else:
         ax = plot_solution(result.after, ax, legend=False, **options)
-    window = Window(ax.viewLim.min, ax.viewLim.max, ax.get_aspect() == 1)
+    window = Window(np.array(ax.viewLim.min), np.array(ax.viewLim.max), ax.get_aspect() == 1)
     lines = surface_of(before, plane, window).lines(0) if result.changed else []
     draw_lines(ax, lines, **BOUNDARY, linestyle=":", label="the earlier boundary")
     moves = [np.array([earlier[row], spots[row]]) for row in edit.moved]
     draw_lines(ax, moves, color=GREY, marker=".", label="moved")
     marks.ring(ax, spots[list(edit.removed)], "x", 11, "removed", zorder=4)
-    marks.ring(ax, spots[list(edit.added)], "*", 24, "added")
+    marks.ring(ax, spots[list(edit.added)], "H", 21, "added")
     marks.number_points(ax, spots, window, numbers, [*lines, *moves])
     if legend:
         add_legend(ax)

@@ -59,6 +59,10 @@ def test_no_boundary_is_drawn_where_beta_is_zero():
     assert labels(ax) == ["class +1", "class −1"] and "β = 0" in ax.get_xlabel()
 
 
+def test_a_view_that_misses_the_boundary_says_so():
+    assert "does not cross" in draw(solve(*SEVEN), limits=((0, 1), (3, 4))).get_xlabel()
+
+
 def test_kernel_margins_follow_the_known_function():
     ax = draw(solve(*svm.datasets.xor(), kernel=svm.Polynomial(2)), contours=True)  # f = x₁x₂
     assert_allclose(abs(spots(ax, "margins").prod(axis=1)), 1, atol=1e-3)
@@ -176,5 +180,7 @@ def test_bad_subjects_and_files_are_explained(tmp_path):
         svm.plot(*SEVEN)
     with pytest.raises(svm.InputError, match=r"\.png, \.svg or \.pdf"):
         svm.save_plot(SEVEN, tmp_path / "plot.docx")
-    with pytest.raises(svm.InputError, match="Cannot write"):
-        svm.save_plot(SEVEN, tmp_path / "missing" / "plot.png")
+    with pytest.raises(svm.InputError, match="limit of 1,200"):
+        svm.save_plot(SEVEN, tmp_path / "plot.png", dpi=10**6)
+    with pytest.raises(svm.InputError, match="numbers=False"):
+        draw(svm.datasets.separable(2000), numbers=True)
