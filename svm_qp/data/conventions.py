@@ -129,7 +129,12 @@ def as_convention(given: Convention | Mapping[str, Any] | str | None) -> Convent
     if given is None or isinstance(given, Convention):
         return given or Convention()
     if isinstance(given, str):
-        return Convention(**dict(map(_choice, given.replace(",", " ").split())))
+        choices = set(map(_choice, given.replace(",", " ").split()))
+        if len(dict(choices)) < len(choices):
+            raise InputError(
+                f"The convention {given!r:.60} makes one choice in two ways. Keep one."
+            )
+        return Convention(**dict(choices))
     names = [item.name for item in fields(Convention)]
     if not isinstance(given, Mapping) or not set(given) <= set(names):
         raise InputError(f"The convention is {given!r:.60}. Its settings are {', '.join(names)}.")

@@ -179,14 +179,21 @@ def _remarks(fit: Solution, values: Solution | ExactSolution, convention: Conven
     low, high = convention.state_interval(values.beta0_interval)
     if low < high:
         words = rf" any value in $\left[{tex_number(low)}, {tex_number(high)}\right]$ is optimal"
-        warning = [Math(convention.beta0_tex), " ", Strong("is not unique:", "warning")]
+        warning: list[Span] = [Math(convention.beta0_tex), " ", Strong("is not unique:", "warning")]
         remarks.append([*warning, *prose(f"{words}, and the midpoint is shown.")])
     if fit.alpha_unique:
         remarks.append(prose(r"$\alpha$ is unique."))
     else:
         words = " this is the optimal one of least norm. Another may have other support vectors."
         remarks.append([Math(r"\alpha"), " ", Strong("is not unique:", "warning"), words])
-    return [*remarks, support_remark(fit)]
+    remarks.append(support_remark(fit))
+    if not fit.settled:
+        words = (
+            " on data this large, so ties, places, support vectors and uniqueness could differ "
+            "in exact arithmetic. The objective is certified all the same."
+        )
+        remarks.append([Strong("Close calls were decided within rounding", "warning"), words])
+    return remarks
 
 
 def _objective(problem: SvmProblem, convention: Convention) -> list[Span]:

@@ -1,44 +1,45 @@
 """A `Figure` block as the bytes of an image, with no window and no trace of this machine."""
 
 import io
-from functools import cache
-from typing import Literal
+import re
+from functools import cache, lru_cache
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.textpath import text_to_path
 
 from svm_qp.data.document import Figure
 from svm_qp.data.errors import InputError
 from svm_qp.data.result import public
 from svm_qp.outputs.plots.style import FIGURE_SIZE
 
+_POINTS_PER_INCH, _PAD_INCHES = 72, 0.06
 _NO_METADATA = {
-    "png": {"Software": None},
+    "png": dict.fromkeys(["Software"]),
+    "pdf": dict.fromkeys(["Creator", "Producer", "CreationDate"]),
     "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
 }
 
 
-def picture(figure: Figure, kind: Literal["png", "svg", "pgf"]) -> bytes:
-    """Cropped to what is drawn. Letters are outlines, so the reader needs no font."""
-    canvas = Canvas(FIGURE_SIZE, dpi=120, layout="none")
+def picture(figure: Figure, kind: str, dpi: int = 120) -> bytes:
+    """As "png", "pdf", "svg" or "pgf", cropped to what is drawn. The reader needs no font."""
+    canvas = Canvas(FIGURE_SIZE, dpi=_POINTS_PER_INCH if kind in ("svg", "pgf") else dpi)
+    canvas.set_layout_engine("none")
     renderer = FigureCanvasAgg(canvas).get_renderer()
     ax = canvas.add_axes((0.1, 0.1, 0.62, 0.8))
     public("plot")(figure.subject, ax=ax, **figure.options).apply_aspect()
     for text in canvas.findobj(Text):
         _add_fonts(text)
-    crop = canvas.get_tightbbox(renderer).padded(0.06)
-    if kind == "pgf":
-        return _as_pgf(canvas, crop).encode()
-    image = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "svm-qp", "svg.fonttype": "path"}):
-        canvas.savefig(
-            image, format=kind, dpi="figure", bbox_inches=crop, metadata=_NO_METADATA[kind]
-        )
+    if kind in ("svg", "pgf"):
+        return (_as_svg if kind == "svg" else _as_pgf)(canvas).encode()
+    crop, image = canvas.get_tightbbox(renderer).padded(_PAD_INCHES), io.BytesIO()
+    canvas.savefig(image, format=kind, dpi=dpi, bbox_inches=crop, metadata=_NO_METADATA[kind])
     return image.getvalue()
 
 
@@ -66,19 +67,46 @@ def _family_with(sign: str) -> str:
     )
 
 
-def _as_pgf(canvas: Canvas, crop: Bbox) -> str:
+@lru_cache(maxsize=2048)
+def _measure(text: str, font: Any, ismath: Any) -> tuple[float, float, float]:
+    """A class's figures share nearly all their labels, so each is measured once."""
+    return text_to_path.get_text_width_height_descent(text, font, ismath)
+
+
+class _Svg(RendererSVG):
+    get_text_width_height_descent: Any = staticmethod(_measure)
+
+
+def _as_svg(canvas: Canvas) -> str:
+    """Drawn once and then cropped by its viewBox, where `savefig` would draw it twice."""
+    width, height = canvas.bbox.size
+    drawing = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": "svm-qp", "svg.fonttype": "path"}):
+        renderer = _Svg(width, height, drawing, metadata=_NO_METADATA["svg"])
+        canvas.draw(renderer)
+        renderer.finalize()
+    crop = canvas.get_tightbbox(renderer).padded(_PAD_INCHES).transformed(canvas.dpi_scale_trans)
+    size = f'width="{crop.width:.1f}pt" height="{crop.height:.1f}pt"'
+    view = f'viewBox="{crop.x0:.1f} {height - crop.y1:.1f} {crop.width:.1f} {crop.height:.1f}"'
+    return re.sub(
+        r'width=".*?" height=".*?" viewBox=".*?"', f"{size} {view}", drawing.getvalue(), count=1
+    )
+
+
+def _as_pgf(canvas: Canvas) -> str:
     """Drawing commands for LaTeX, so that a .tex file needs no image beside it."""
     from matplotlib.backends.backend_pgf import RendererPgf
 
     class Outlines(RendererPgf):
         """The parent would run LaTeX on the labels."""
 
-        draw_text = RendererBase.draw_text
-        get_text_width_height_descent = RendererBase.get_text_width_height_descent
+        draw_text: Any = RendererBase.draw_text
+        get_text_width_height_descent: Any = staticmethod(_measure)
 
     commands = io.StringIO()
-    canvas.set_dpi(72)
-    canvas.draw(Outlines(canvas, commands))
+    renderer = Outlines(canvas, commands)
+    canvas.draw(renderer)
+    crop = canvas.get_tightbbox(renderer).padded(_PAD_INCHES)
     corners = "".join(rf"{{\pgfqpoint{{{x:.3f}in}}{{{y:.3f}in}}}}" for x, y in crop.get_points())
     return (
         f"\\begin{{pgfpicture}}%\n\\pgfpathrectanglecorners{corners}%\n"

@@ -11,7 +11,6 @@ from svm_qp.data.notation import (
     tex_exact,
     tex_sum,
     tex_vector,
-    wrap_terms,
 )
 from svm_qp.homework.worked.elimination import (
     Form,
@@ -90,9 +89,7 @@ def solve_for_alpha(w: Working) -> list[Block]:
         blocks.append(_choice_of_cost(w))
     if free := [i for i in w.unknown if alpha_(i) not in known]:
         blocks += _choice(w, known, free)
-    entries = [f"{tex_exact(alpha)}," for alpha in w.alpha]
-    entries[0], entries[-1] = f"({entries[0]}", f"{entries[-1][:-1]})"
-    return [*blocks, say("In all:"), Equation(wrap_terms(r"\alpha &=", entries))]
+    return [*blocks, say("In all:"), Equation([rf"\alpha = {tex_vector(w.alpha)}"])]
 
 
 def _equations(w: Working) -> dict[str, Form]:

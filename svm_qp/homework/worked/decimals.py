@@ -1,9 +1,9 @@
 """The summary in decimals, for a problem that is too large or irrational to work by hand."""
 
-import numpy as np
+import re
 
-from svm_qp.data.document import Block, Equation, Math, Table, Text
-from svm_qp.data.notation import tex_entry, tex_matrix
+from svm_qp.data.document import Block, Equation, Math, Table, Text, prose, tex_number
+from svm_qp.data.notation import tex_matrix
 from svm_qp.homework.worked.duality import dual_in_symbols, lagrangian
 from svm_qp.homework.worked.working import Symbols, say
 from svm_qp.optimality.solution import Solution
@@ -23,12 +23,12 @@ def duality_in_brief(w: Symbols) -> list[Block]:
 
 def solution_in_decimals(w: Symbols, fit: Solution) -> list[Block]:
     rational = fit.kernel.is_rational(fit.data.points)
-    reason = "too long to work by hand" if rational else "not rational"
+    reason = "The problem is too long to work by hand" if rational else "The kernel is not rational"
     function = rf"f(x) = {w.scale_tex}\sum_i \alpha_i y_i K(x_i, x){w.offset_tex}"
     blocks = [
         say(
-            f"The solution is {reason}, so it was found numerically and is given to six "
-            "significant digits." + f" The classifier is ${function}$." * (not w.is_linear)
+            f"{reason}, so the solution is given to six significant digits."
+            + f" The classifier is ${function}$." * (not w.is_linear)
         ),
         *findings(fit, fit, w.convention),
     ]
@@ -38,9 +38,13 @@ def solution_in_decimals(w: Symbols, fit: Solution) -> list[Block]:
     return blocks
 
 
-def certificate(fit: Solution) -> list[Block]:
+def certificate(w: Symbols, fit: Solution) -> list[Block]:
+    symbols = {"β": w.beta_tex, "β₀": w.beta0_tex}
     rows: list[list[Text]] = [
-        [condition.name, Math(tex_entry(np.float64(f"{condition.relative:.1g}")))]
+        [
+            prose(re.sub("β₀?", lambda found: f"${symbols[found[0]]}$", condition.name)),
+            Math(tex_number(condition.relative, digits=1)),
+        ]
         for condition in fit.certificate.conditions
     ]
     arithmetic = "rational arithmetic" if fit.arithmetic == "rational" else fit.arithmetic

@@ -61,7 +61,8 @@ def gram(w: Working) -> list[Block]:
 
 def dual_in_symbols(w: Symbols) -> list[Block]:
     problem = w.problem
-    goal = rf"\sum_i \alpha_i - {tex_exact(w.scale / 2)} \sum_i \sum_j \alpha_i \alpha_j y_i y_j K_{{ij}}"
+    double_sum = r"\sum_i \sum_j \alpha_i \alpha_j y_i y_j K_{ij}"
+    goal = rf"\sum_i \alpha_i - {tex_exact(w.scale / 2)} {double_sum}"
     if problem.squared_slack:
         goal += rf" - \sum_i \frac{{\alpha_i^2}}{{4 {w.cap_tex}}}"
     if problem.budget is not None:

@@ -1,6 +1,8 @@
 """The problem, in symbols and then with its numbers filled in."""
 
-from svm_qp.data.document import Block, Equation, Math, Table, Text
+from fractions import Fraction
+
+from svm_qp.data.document import Block, Equation, Math, Table, Text, tex_number
 from svm_qp.data.notation import readable, tex_entry, tex_exact, tex_sum, tex_terms, wrap_terms
 from svm_qp.homework.worked.working import Symbols, say, sub
 from svm_qp.optimality.summary import setting
@@ -32,7 +34,7 @@ def data_table(w: Symbols, in_full: bool = True) -> Table:
     rows: list[list[Text]] = []
     for i, label in enumerate(data.labels):
         numbers = [*w.X[i], *[w.weights[i]] * weighted]
-        cells = [Math(tex_entry(x if in_full else readable(x))) for x in numbers]
+        cells = [Math(tex_entry(x) if in_full else _as_typed(x)) for x in numbers]
         rows.append([str(i + 1), str(label), Math(f"{w.y[i]:+}"), *cells])
     names = data.points.names
     columns: list[Text] = [
@@ -40,6 +42,11 @@ def data_table(w: Symbols, in_full: bool = True) -> Table:
     ]
     weight: list[Text] = [["weight ", Math("v_i")]] * weighted
     return Table([Math("i"), "label", Math("y_i"), *columns, *weight], rows)
+
+
+def _as_typed(value: Fraction) -> str:
+    """More digits than in the answer, or points near 1,000,000 would all look alike."""
+    return tex_entry(value) if value.denominator < 10 else tex_number(float(value), 12)
 
 
 def _function(w: Symbols) -> str:

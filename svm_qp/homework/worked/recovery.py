@@ -68,7 +68,7 @@ def _from_one_point(w: Working, i: int) -> list[Block]:
     if w.exact.beta is not None:
         terms = tex_products(zip(w.exact.beta, w.X[i], strict=True))
         lines = wrap_terms(f"{w.score(point)} &=", [*terms, f"= {tex_exact(w.scores[i])}"]) + lines
-    blocks = [
+    blocks: list[Block] = [
         say(f"Observation {i + 1} has {reason}, and $f({point}) = {value}$:"),
         Equation(lines),
     ]

@@ -126,7 +126,7 @@ def _in_decimals(fit: Solution, convention: Convention) -> list[Step]:
         Step("The problem", worked.statement(w, in_full=False)),
         Step("The Lagrangian and the dual", decimals.duality_in_brief(w)),
         Step("The solution, in decimals", decimals.solution_in_decimals(w, fit)),
-        Step("The check of optimality", decimals.certificate(fit)),
+        Step("The check of optimality", decimals.certificate(w, fit)),
     ]
 
 

@@ -93,7 +93,7 @@ def _columns(widths: list[int]) -> str:
     """Each as wide as its cells; the long ones wrap, and share what room is left."""
     long = [width for width in widths if width > LONGEST_RUN]
     left = LINE - 3 * len(widths) - sum(widths) + sum(long)
-    if sum(long) <= left:
+    if not long or sum(long) <= left:
         return "l" * len(widths)
     share = max(left / len(long), 12) / LINE
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
@@ -108,7 +108,7 @@ def _span(span: Span) -> str:
     if isinstance(span, Math):
         return rf"\({_formula(span.tex)}\)"
     runs = unbroken_runs(unicodedata.normalize("NFC", literal(span)))
-    words = r"\allowbreak{}".join("".join(map(_character, run)) for run in runs)
+    words = r"\maybebreak{}".join("".join(map(_character, run)) for run in runs)
     words = re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt", words)  # or -- would become a dash
     return rf"\textbf{{{words}}}" if isinstance(span, Strong) else words
 
@@ -122,7 +122,7 @@ def _character(sign: str) -> str:
         return known
     if _IN_THE_FONTS.match(sign):
         return sign
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if not (marks and letter.isascii() and set(marks) <= set(_ACCENTS)):
         raise InputError(
             f"LaTeX's standard fonts cannot print {sign!r} (U+{ord(sign):04X}). "

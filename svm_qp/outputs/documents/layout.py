@@ -31,6 +31,8 @@ def must_shrink(block: Equation | Table) -> bool:
     return sum(widths) + 3 * len(widths) > LINE and max(widths) <= LONGEST_RUN
 
 
-def is_short(table: Table) -> bool:
-    """Whether the table is better kept on one page."""
-    return len(table.rows) <= 15 and max(column_widths(table)) <= LINE
+def is_short(block: Equation | Table) -> bool:
+    """Whether this is better kept on one page."""
+    if isinstance(block, Equation):
+        return len(block.lines) <= 10
+    return len(block.rows) <= 15 and max(column_widths(block)) <= LINE

@@ -5,7 +5,6 @@
 #show heading: set block(above: 1.5em, below: 0.9em)
 #show heading.where(level: 1): set text(size: 17pt)
 #show math.equation.where(block: true): set par(leading: 0.75em)
-#show math.equation.where(block: true): set block(breakable: true)
 #set table(stroke: none, inset: (x: 0.6em, y: 0.42em), align: left + horizon)
 
 #let good = text.with(fill: rgb("#00694b"))
@@ -20,8 +19,13 @@
   body
 })
 
+#let over-pages(body) = {
+  show math.equation.where(block: true): set block(breakable: true)
+  body
+}
+
 #let picture(svg, caption) = block(breakable: false, width: 100%, align(center, {
-  image(bytes(svg), format: "svg", width: 80%)
+  image(bytes(svg), format: "svg")
   text(size: 0.9em, caption)
 }))
 

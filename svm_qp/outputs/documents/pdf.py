@@ -70,6 +70,7 @@ def _block(block: Block, following: Block | None) -> str:
             return f"#list({_cells(items)})"
         case Equation(lines):
             formula = display(lines)
+            formula = formula if is_short(block) else f"#over-pages[{formula}]"
             return f"#fitted[{formula}]" if must_shrink(block) else formula
         case Table():
             return _table(block)

@@ -5,6 +5,7 @@ A fraction is written on one line, so it is bracketed wherever it could be misre
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import cycle, zip_longest
 
 from rich.cells import cell_len
@@ -32,6 +33,7 @@ _STARTS_A_TERM = (None, "binary", "relation", "comma", "open", "large", "functio
 _ENDS_A_TERM = (None, "binary", "relation", "comma", "close")
 
 
+@lru_cache(maxsize=4096)
 def inline(tex: str) -> str:
     """On one line. The rows of a matrix are parted by semicolons."""
     return _row(parse(tex), tall=False).strip()
@@ -50,7 +52,8 @@ def _row(row: Row, tall: bool = False) -> str:
             role = "open"  # a sign, as in −1
         text = _node(node, tall)
         if isinstance(node, Quotient) and _touches(row, place):
-            text = "½" if text == "1/2" else f"({text})"
+            # 2½ would be a sum.
+            text = "½" if text == "1/2" and before in _STARTS_A_TERM else f"({text})"
         if pieces and _needs_space(row[place - 1], before, node, role):
             pieces.append("" if pieces[-1].endswith(" ") or text.startswith(" ") else " ")
         pieces.append(text)
@@ -69,6 +72,8 @@ def _touches(row: Row, place: int) -> bool:
 
 
 def _needs_space(last: Node, before: Role | None, node: Node, role: Role) -> bool:
+    if isinstance(last, Unknown):
+        return True
     if Atom("·", "binary") in (last, node) or "space" in (role, role_of(last)):
         return False
     if before == "function" and isinstance(last, Atom) and role == "open":
@@ -152,7 +157,7 @@ def _cell(row: Row, tall: bool) -> str:
 def _stretch(delimiter: str, height: int) -> str:
     if height == 1:
         return delimiter
-    top, middle, bottom = _TALL.get(delimiter, [delimiter] * 3)
+    top, middle, bottom = list(_TALL.get(delimiter, [delimiter] * 3))
     return "\n".join([top, *[middle] * (height - 2), bottom])
 
 

@@ -37,7 +37,13 @@ def inline(tex: str) -> str:
 
 def display(lines: Sequence[str]) -> str:
     rows = parse_lines(tuple(lines)).rows
-    return "$ " + " \\\n".join(" & ".join(map(_row, row)) for row in rows) + " $"
+    return "$ " + " \\\n".join(map(_aligned, rows)) + " $"
+
+
+def _aligned(cells: Sequence[Row]) -> str:
+    """Columns come in pairs, with a gap before each pair, as in amsmath."""
+    gaps = ["quad/**/" if place and place % 2 == 0 else "" for place in range(len(cells))]
+    return " & ".join(gap + _row(cell) for gap, cell in zip(gaps, cells, strict=True))
 
 
 def _row(row: Row) -> str:
@@ -82,7 +88,7 @@ def _node(node: Node) -> str:
 def _atom(atom: Atom) -> str:
     text, role = atom.text, atom.role
     if not text and role == "ordinary":
-        return "zws"
+        return 'class("normal", "")'
     if role == "space":
         return _SPACES[len(text)]
     if role == "words":
