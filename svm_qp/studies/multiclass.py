@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_qp.data import limits
 from svm_qp.data.dataset import Dataset
-from svm_qp.data.errors import InputError, NoSolutionError
+from svm_qp.data.errors import CertificationError, InputError, NoSolutionError
 from svm_qp.data.labels import encode_labels
 from svm_qp.data.measurements import refuse_measurements
 from svm_qp.data.numbers import Array, Indices
@@ -87,7 +87,7 @@ def _solve(
         if formulation is None and solver is None:
             return solve_natively(problem)
         return solve_problem(problem, formulation, solver)
-    except NoSolutionError as error:
+    except (NoSolutionError, CertificationError) as error:
         negative, positive = problem.data.classes
         contest = f"Class {positive!r} against the rest"
         if multiclass == "ovo":

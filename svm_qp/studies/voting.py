@@ -162,6 +162,8 @@ class MulticlassSolution(Result, Drawable):
                 f"Tied training points: {self.training_votes.tied.sum():,}."
             ),
         ]
+        if not all(fit.settled for fit in self.solutions):
+            blocks.append(Paragraph("Some close calls on support vectors are within rounding."))
         if len(self.classes) <= _SHOWN_CLASSES:
             names = [str(label) for label in self.classes]
             rows = [[name, *map(str, row)] for name, row in zip(names, confusion, strict=True)]

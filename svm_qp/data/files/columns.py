@@ -10,8 +10,8 @@ import numpy as np
 from svm_qp.data import limits
 from svm_qp.data.errors import InputError
 from svm_qp.data.files.layout import Layout, find_layout, split_body
-from svm_qp.data.files.rows import HEAD, Row, Source
-from svm_qp.data.files.spelling import has_long_exponent, in_range
+from svm_qp.data.files.rows import Row, Source
+from svm_qp.data.files.spelling import has_long_exponent, in_range, settled_mark
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.data.points import check_shape
 
@@ -53,6 +53,8 @@ class Grid:
     has_header: bool
     form: str
     """How the file was laid out, in words."""
+    mark: str | None = None
+    """The decimal mark, if numbers have been read with one already."""
 
     @property
     def size(self) -> int:
@@ -60,13 +62,16 @@ class Grid:
 
 
 def read_grid(source: Source, header: bool | None, label: object, decimal: str | None) -> Grid:
-    head = list(islice(source.rows(), HEAD))
+    head = list(islice(source.rows(), source.head_size))
     if not head:
         raise InputError("The file is empty.")
-    limits.COLUMNS.check(max(len(row.cells) for row in head))
-    layout, unit, asides = find_layout(head, header, label, source), source.unit, []
-    cells = None if decimal == "," else _read_plain(source, layout, head)
+    limits.COLUMNS.check(max(len(row.cells) for row in head) - 1)
+    layout, unit = find_layout(head, header, label, source), source.unit
+    asides: list[int] = []
+    mark = _bulk_mark(source, layout, head, decimal)
+    cells = None if mark is None else _read_in_bulk(source, layout, mark)
     if cells is None:
+        mark = None
         body, asides = split_body(source.all_rows(), layout, unit)
         lines = np.array([row.number for row in body])
         cells = list(np.array([row.cells for row in body], dtype=object).T)
@@ -79,7 +84,7 @@ def read_grid(source: Source, header: bool | None, label: object, decimal: str |
     form = f"a header in {unit} {layout.header.number}" if layout.header else "no header"
     if skipped := layout.titles + asides:
         form += f", passing over titles or remarks in {list_places(unit, skipped)}"
-    return Grid(columns, layout.header is not None, f"{source.form}, with {form}")
+    return Grid(columns, layout.header is not None, f"{source.form}, with {form}", mark)
 
 
 def list_places(unit: str, places: Sequence[object], most: int = 10) -> str:
@@ -87,23 +92,32 @@ def list_places(unit: str, places: Sequence[object], most: int = 10) -> str:
     return f"{unit}{'s' * (len(places) > 1)} {', '.join(map(str, places[:most]))}{rest}"
 
 
-def _read_plain(source: Source, layout: Layout, head: list[Row]) -> list[Array] | None:
-    """Let NumPy read a large table that has a row in each line and no oddity, else None."""
-    lines, numeric = (source.lines or [])[layout.start - 1 :], layout.shape.numeric
-    if len(lines) * layout.width <= EXACT_DIGITS_CELLS or not numeric:
+def _bulk_mark(source: Source, layout: Layout, head: list[Row], given: str | None) -> str | None:
+    """The decimal mark, if the table is large and the mark is known before reading it all."""
+    size = (len(source.lines or []) - layout.start + 1) * layout.width
+    if size <= EXACT_DIGITS_CELLS or not layout.shape.numeric:
         return None
-    if source.separator == ";" and not any("0." in cell for row in head for cell in row.cells):
-        return None  # 1.234 could be in the thousands
+    cells = (cell for row in head if row.number >= layout.start for cell in row.cells)
+    return given or settled_mark(islice(cells, 2_000)) or (None if source.separator == ";" else ".")
+
+
+def _read_in_bulk(source: Source, layout: Layout, mark: str) -> list[Array] | None:
+    """Let NumPy read a table that has a row in each line and no oddity, else None."""
+    lines, numeric = (source.lines or [])[layout.start - 1 :], layout.shape.numeric
     check_shape(len(lines), layout.width)
     limits.TEXT_CELLS.check(len(lines) * (layout.width - len(numeric)))
+    if mark == ",":
+        if source.separator == "," or any("." in line for line in lines):
+            return None
+        lines = [line.replace(",", ".") for line in lines]
     kinds = [(str(j), float if j in numeric else object) for j in range(layout.width)]
     separator = source.separator.strip(" ") or None
     try:
         table = np.loadtxt(lines, kinds, comments=None, delimiter=separator, quotechar='"', ndmin=1)
     except ValueError:
         return None
-    strip = np.frompyfunc(str.strip, 1, 1)
-    cells = [table[name] if kind is float else strip(table[name]) for name, kind in kinds]
+    restore = np.frompyfunc(lambda cell: cell.strip().replace(".", mark), 1, 1)
+    cells = [table[name].copy() if kind is float else restore(table[name]) for name, kind in kinds]
     if len(table) != len(lines) or not all(map(_is_plain, cells)):
         return None
     zeros = np.flatnonzero(np.any([cells[j] == 0 for j in numeric], axis=0))

@@ -11,7 +11,7 @@ import numpy as np
 
 from svm_qp.data.errors import InputError
 from svm_qp.data.files.columns import Column
-from svm_qp.data.files.spelling import Spelling, is_missing, is_number, plain_floats
+from svm_qp.data.files.spelling import Spelling, is_missing, is_number, outlines, plain_floats
 from svm_qp.data.numbers import Array
 
 _NOT_FINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
@@ -44,7 +44,9 @@ class Contents:
 
     @cached_property
     def _others(self) -> list[str]:
-        return [cell for cell in self.counts if not is_number(cell)]
+        forms = outlines(self.counts)
+        numbers = set(filter(is_number, set(forms)))
+        return [cell for cell, form in zip(self.counts, forms, strict=True) if form not in numbers]
 
     @cached_property
     def has_numbers(self) -> bool:

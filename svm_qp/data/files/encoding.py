@@ -8,6 +8,7 @@ from svm_qp.data.files.contents import Contents, as_labels, as_numbers
 from svm_qp.data.files.spelling import Spelling
 from svm_qp.data.numbers import Array
 from svm_qp.data.points import Points, as_points, check_shape
+from svm_qp.data.progress import track
 
 
 def encode_features(
@@ -15,7 +16,7 @@ def encode_features(
 ) -> tuple[Points, list[str]]:
     """The chosen rows, with a 0/1 column for every value of a category; and a note on those."""
     parts, names, encoded = [], [], []
-    for number, feature in enumerate(features, start=1):
+    for number, feature in enumerate(track(features, "Reading the columns"), start=1):
         column = feature.column[rows]
         name = column.name or f"x{number}"
         if feature.is_numeric and not feature.categorical:

@@ -133,6 +133,7 @@ def find_layout(head: list[Row], header: bool | None, label: object, source: Sou
         if shape.is_full(lower) and words and not data and (fits or _has_label_name(lower, shape)):
             top = i + 1
     first = rows[top]
+    names: Row | None
     if header or (header is None and _is_header(first, shape, label, unit)):
         names, top = _without_comment_sign(first, shape), top + 1
     else:

@@ -28,7 +28,8 @@ def is_libsvm(lines: list[str]) -> bool:
 def read_libsvm(lines: list[str]) -> Grid:
     """Column 1 is the label. Features count from 1, or from 0 if the index 0 occurs."""
     limits.TEXT_CELLS.check(sum(line.count(":") for line in lines))
-    numbers, labels, counts, parts = [], [], [], []
+    numbers, labels, counts = [], [], []
+    parts: list[str] = []
     for number, line in enumerate(track(lines, "Reading the file"), start=1):
         if content := line.partition("#")[0].strip():
             if not (match := _ROW.fullmatch(content)):
@@ -52,7 +53,7 @@ def read_libsvm(lines: list[str]) -> Grid:
     table = np.zeros((width, len(labels)), values.dtype)
     table[indices - first, rows] = values
     if table.dtype == object:  # Fractions go on as text, as they would from a table
-        table = np.frompyfunc(str, 1, 1)(table)
+        table = table.astype(str).astype(object)
     features = [Column(j + 2, f"x{j + first}", table[j], places, "line") for j in range(width)]
     label = Column(1, "label", np.array(labels, dtype=object), places, "line")
     return Grid([label, *features], True, "LIBSVM's sparse format")

@@ -14,7 +14,7 @@ from svm_qp.data.files.layout import is_total
 from svm_qp.data.files.libsvm import is_libsvm, read_libsvm
 from svm_qp.data.files.roles import Key, Keys, Roles, assign_roles
 from svm_qp.data.files.rows import FilePath, Source, naming, open_source
-from svm_qp.data.files.spelling import Spelling, find_mark
+from svm_qp.data.files.spelling import Spelling, examples, find_mark
 from svm_qp.data.labels import encode_labels
 from svm_qp.data.measurements import refuse_measurements
 from svm_qp.data.numbers import Array
@@ -67,7 +67,7 @@ def read_data(
         _refuse_broken_rows(grid, source)
         aside = {"weights": weights, "folds": folds}
         roles = assign_roles(grid, label, ignore, keep, categorical, aside)
-        spelling = _find_spelling(roles.used, _MARKS[decimal], source, grid)
+        spelling = _find_spelling(roles.used, _MARKS[decimal] or grid.mark, source, grid)
         _check_labels(roles, ~roles.label.missing, spelling)
         rows, dropping = _complete_rows(roles.used, drop_incomplete)
         if dropping:
@@ -76,7 +76,9 @@ def read_data(
         extras = {role: as_labels(it.column[rows], spelling) for role, it in roles.aside.items()}
         points, encoding = encode_features(roles.features, rows, spelling)
     notes = (f"Read as {grid.form}.", *spelling.notes, *roles.notes, *dropping, *encoding)
-    data = LabelledData(Path(path).name, points, y, notes, *map(extras.get, aside))
+    data = LabelledData(
+        Path(path).name, points, y, notes, extras.get("weights"), extras.get("folds")
+    )
     return data.standardized() if standardize else data
 
 
@@ -110,7 +112,7 @@ def _refuse_broken_rows(grid: Grid, source: Source) -> None:
 
 def _find_spelling(used: list[Contents], given: str | None, source: Source, grid: Grid) -> Spelling:
     numeric = [each.column for each in used if not each.column.is_parsed and each.is_numeric]
-    cells = (cell for column in numeric for cell in column.cells)
+    cells = (cell for column in numeric for cell in examples(column.cells.tolist()))
 
     def place(cell: str) -> str:
         return next(column.place_of(cell) for column in numeric if cell in column.cells)
@@ -143,7 +145,7 @@ def _complete_rows(used: list[Contents], drop: bool) -> tuple[Array | slice, lis
     if not holed:
         return slice(None), []
     holes = np.array([each.missing for each in holed])
-    incomplete, worst = holes.any(axis=0), holed[holes.sum(axis=1).argmax()].column
+    incomplete, worst = np.asarray(holes.any(axis=0)), holed[holes.sum(axis=1).argmax()].column
     if incomplete.all():
         raise InputError(
             f"Every row has a missing cell, most often in {worst}. Fill them in, or leave that "

@@ -20,7 +20,7 @@ _UNNAMED = re.compile(r"(|Unnamed: \d+(\.\d+)?|\.\.\.1|#|row\.?names)", re.IGNOR
 _ID = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]")
 _COUNTER = re.compile(
     r"(index|idx|row|obs|observation|point|case|sample|subject|patient|record|example|instance|)"
-    r"(|i|n|no|nr|num|number)"
+    r"(|i|id|n|no|nr|num|number)"
 )
 _TOO_FEW_TO_TELL, _PLENTY = 5, 20
 
@@ -171,8 +171,8 @@ def _is_numbering(column: Column, values: np.ndarray, has_header: bool) -> bool:
     if has_header:
         if not bare(column.name) or not _COUNTER.fullmatch(bare(column.name)):
             return False
-        rising = np.all(np.diff(values) > 0) and not np.any(values % 1)
-        return counts_rows(values) or bool(rising and len(column.name) > 2)
+        distinct = len(np.unique(values)) == len(values) and not np.any(values % 1)
+        return counts_rows(values) or (distinct and len(column.name) > 2)
     if column.position > 1 or len(values) <= _TOO_FEW_TO_TELL or not counts_rows(values):
         return False
     if len(values) < _PLENTY:

@@ -15,6 +15,7 @@ from svm_qp.data import limits
 from svm_qp.data.errors import InputError
 from svm_qp.data.files.spelling import is_glued, is_number
 from svm_qp.data.files.workbook import read_sheet
+from svm_qp.data.progress import track
 
 FilePath: TypeAlias = str | PathLike[str]
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -41,6 +42,7 @@ class Source:
     separator: str = ""
     lines: list[str] | None = None
     cells: list[list[str]] | None = None
+    head_size: int = HEAD
 
     @property
     def unit(self) -> str:
@@ -57,7 +59,7 @@ class Source:
         if self.lines is not None:
             parts = str.split if self.separator == " " else lambda line: line.split(self.separator)
             limits.TEXT_CELLS.check(sum(map(len, map(parts, self.lines))))
-        return list(self.rows())
+        return list(track(self.rows(), "Reading the file", len(self.lines or self.cells or [])))
 
 
 def read_rows(path: FilePath, sheet: str | None = None) -> list[Row]:
@@ -90,9 +92,9 @@ def open_source(
         raise InputError("This is no xlsx workbook, so it has no sheets. Leave out --sheet.")
     lines = _decode(content)
     lines[:skip] = [""] * min(skip, len(lines))
-    head = list(islice(filter(str.strip, lines), HEAD))
+    head = _head(lines)
     separator = _find_separator(head, holds_data)
-    return Source(f"text separated by {SEPARATORS[separator]}", separator, lines)
+    return Source(f"text separated by {SEPARATORS[separator]}", separator, lines, None, len(head))
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -120,6 +122,14 @@ def _decode(content: bytes) -> list[str]:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     limits.ROWS.check(text.count("\n") - 1)
     return text.rstrip("\n").split("\n")
+
+
+def _head(lines: list[str]) -> list[str]:
+    """The first lines that hold anything, and fewer of them if they are very long."""
+    longest = max(lines, key=len)
+    limits.LINE_LENGTH.check(len(longest))
+    count = min(HEAD, max(12, 1_000_000 // (len(longest) + 1)))
+    return list(islice(filter(str.strip, lines), count))
 
 
 def _split(lines: list[str], separator: str) -> Iterator[Row]:
@@ -164,12 +174,13 @@ def _try_split(head: list[str], separator: str) -> Iterator[Row]:
 
 
 def _is_well_cut(row: Row, separator: str) -> bool:
+    cells = row.cells[:50]
     if separator == " ":
-        return all(is_number(cell) for cell in row.cells if set(cell) & set(",;|"))
+        return all(is_number(cell) for cell in cells if set(cell) & set(",;|"))
     # Cut at its comma, the line "2,5 yes" leaves a number with a word in tow.
     if separator == "," and row.filled == 2 and _NUMBER_AND_MORE.match(row.cells[1]):
         return False
-    return not any(map(is_glued, row.cells))
+    return not any(map(is_glued, cells))
 
 
 def _is_aligned_by_tabs(rows: list[Row]) -> bool:

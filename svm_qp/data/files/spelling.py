@@ -29,11 +29,32 @@ _GLUED = re.compile(r"[-+−]?[.,]?\d[-+\d.,/eE]{0,110}(?:,$| +[-+−.]?\d|[;|\t
 _NOT_PLAIN = re.compile(r"[^-+.\deE\n]", re.ASCII)
 _LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
 _FLOAT_DIGITS = 15
+_NONZERO_TO_ONE = str.maketrans("23456789", "1" * 8)
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number under either decimal mark."""
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
+
+
+def outlines(cells: Iterable[str]) -> list[str]:
+    """Each cell with 1 for 2 to 9. It is spelled as the cell is, and a column has few of them."""
+    return "\0".join(cells).translate(_NONZERO_TO_ONE).split("\0")
+
+
+def examples(cells: Sequence[str]) -> list[str]:
+    """The first cell of each outline, in order."""
+    first: dict[str, str] = {}
+    for outline, cell in zip(outlines(cells), cells, strict=False):
+        first.setdefault(outline, cell)
+    return list(first.values())
+
+
+def settled_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that these cells prove, if they prove just one."""
+    fits = ([mark for mark, form in _NUMBER.items() if form.fullmatch(cell)] for cell in cells)
+    marks = {fit[0] for fit in fits if len(fit) == 1}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def is_missing(cell: str, among_numbers: bool = False) -> bool:
@@ -78,8 +99,7 @@ class Spelling:
 
     def numbers(self, cells: Sequence[str], place: Callable[[int], str]) -> Array:
         """Floats where their shortest decimals are the numbers as typed, else Fractions."""
-        table = str.maketrans({self.mark: ".", "−": "-", "–": "-"})
-        table |= dict.fromkeys(map(ord, _GAPS + _OTHER_MARK[self.mark]))
+        table = str.maketrans(self.mark + "−–", ".--", _GAPS + _OTHER_MARK[self.mark])
         plain = "\0".join(cells).translate(table).split("\0")
         values = plain_floats(plain)
         if values is not None and in_range(values) and not (self.exact and _lose(plain, values)):
@@ -88,8 +108,8 @@ class Spelling:
 
 
 def in_range(values: Array) -> bool:
-    sizes = np.abs(values[values != 0])
-    return bool(np.all((sizes > 1e-99) & (sizes < 1e99)))
+    sizes = np.abs(values)
+    return bool(sizes.max() < 1e99 and not sizes[sizes < 1e-99].any())
 
 
 def _lose(cells: Sequence[str], values: Array) -> bool:

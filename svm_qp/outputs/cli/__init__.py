@@ -1,5 +1,6 @@
 """The command `svm-qp`. Each command is one module, loaded only when it is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from svm_qp.outputs.cli.console import complain, spell_out_what_cannot_be_shown
 COMMANDS = {
     "solve": "Fit a support vector machine and print the certified answer.",
     "verify": "Solve every formulation with every solver, and check the identities.",
+    "claims": "Check the chapter's statements, on built-in data or on yours.",
     "tune": "Choose the cost or budget, and γ, by cross-validation.",
     "homework": "Write handouts, keys and a blank answer sheet.",
     "grade": "Mark an answer sheet, with feedback for each student.",
@@ -23,6 +25,7 @@ INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these two signals
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     spell_out_what_cannot_be_shown()
+    gc.set_threshold(100_000)  # most of a short run is imports, which make objects but no garbage
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

@@ -80,6 +80,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if is_dataclass(value):
-        name = {"name": _KERNEL_NAMES[type(value)]} if isinstance(value, Kernel) else {}
+        name: dict[str, str] = (
+            {"name": _KERNEL_NAMES[type(value)]} if isinstance(value, Kernel) else {}
+        )
         return name | _plain(pick(value, *(item.name for item in fields(value))))
     return value

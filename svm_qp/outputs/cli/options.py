@@ -16,8 +16,8 @@ from svm_qp.data.labels import list_labels
 PROBLEM, READING, OUTPUT = map(Group.create_ordered, ["The problem", "The data", "The output"])
 
 Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
-_DATA_HELP = f"A CSV, TSV, spaced, xlsx or LIBSVM file, or one of: {', '.join(datasets.NAMES)}."
-Data = Annotated[str, Parameter(help=_DATA_HELP)]
+DATA_HELP = f"A CSV, TSV, spaced, xlsx or LIBSVM file, or one of: {', '.join(datasets.NAMES)}."
+Data = Annotated[str, Parameter(help=DATA_HELP)]
 
 
 def listed(values: list[str] | None) -> list[str] | None:
@@ -32,9 +32,9 @@ def listed(values: list[str] | None) -> list[str] | None:
 @dataclass(frozen=True, kw_only=True)
 class Price:
     cost: str | None = None
-    """Minimise ½‖β‖² + cost·Σξ, as scikit-learn does. With no cost or budget: the hard margin."""
+    """Minimise ½‖β‖² + cost·Σξ, as scikit-learn does with its C."""
     budget: str | None = None
-    """Maximise the margin subject to Σε ≤ budget, as ISLR does."""
+    """Maximise the margin subject to Σε ≤ budget, as ISLR does with its C."""
 
 
 @Parameter(name="*", group=PROBLEM)

@@ -1,10 +1,10 @@
 """Where a command's result goes: the terminal or JSON, and files that are asked for."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from cyclopts import Parameter
 from rich.console import Console
@@ -16,6 +16,8 @@ from svm_qp.data.files.labelled import LabelledData
 from svm_qp.outputs.cli.as_json import data_fields, error_fields, to_json
 from svm_qp.outputs.cli.options import OUTPUT
 from svm_qp.outputs.terminal import print_blocks
+
+Fields: TypeAlias = Callable[[], dict[str, Any]]
 
 
 @Parameter(name="*", group=OUTPUT)
@@ -46,12 +48,17 @@ class Report:
             if not self.force:
                 raise InputError(f"{path} exists. Choose another name, or replace it with --force.")
 
-    def show(self, data: LabelledData | None, blocks: Sequence[Block], fields: Any) -> None:
+    def publish(self, data: LabelledData, blocks: Sequence[Block], fields: Fields) -> None:
+        """Show the result, and write the same content to the document if one is asked for."""
+        self.show(data, blocks, fields)
+        self.write([*blocks, *data.describe()])
+
+    def show(self, data: LabelledData, blocks: Sequence[Block], fields: Fields) -> None:
         """`fields()` is called only for JSON, since exact values can take time."""
         if self.json:
-            print(to_json(fields() | ({"data": data_fields(data)} if data else {})))
+            print(to_json(fields() | {"data": data_fields(data)}))
         else:
-            print_blocks([*blocks, *(data.describe() if data else [])], _Console())
+            print_blocks([*blocks, *data.describe()], _Console())
 
     def show_failure(self, data: LabelledData, error: NoSolutionError) -> None:
         """The message itself goes to standard error, as every complaint does."""

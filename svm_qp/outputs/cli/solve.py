@@ -36,6 +36,8 @@ def solve(
 ) -> int:
     """Fit a support vector machine and print the certified answer.
 
+    With neither --cost nor --budget this is the hard margin.
+
     Args:
         multiclass: One-versus-one, the default for more than two classes, or one-versus-all.
         formulation: The chapter's problem that makes the first guess, such as soft-margin-dual.
@@ -50,7 +52,9 @@ def solve(
     notation = as_convention(convention)
     table = reading.load(data, model)
     new = _new_points(predict, table) if predict else None
-    options = asdict(price) | model.keywords(table) | {"formulation": formulation, "solver": solver}
+    options: dict[str, Any] = (
+        asdict(price) | model.keywords(table) | {"formulation": formulation, "solver": solver}
+    )
     try:
         if multiclass is None and len(table.classes) == 2:
             fit = svm.solve(table.points, table.y, **options)
@@ -103,7 +107,9 @@ def _report_machine(
         blocks.append(Table(["new point", "f(x)", "prediction"], rows))
     report.show(table, blocks, lambda: solution_fields(fit, exact) | extra)
     if report.output:
-        report.write(svm.worked_solution(fit, convention=notation))
+        steps = svm.worked_solution(fit, convention=notation).describe()
+        # Standardized numbers are not those of the file, so the document must say so.
+        report.write([*steps, *table.describe()] if table.scaler else steps)
 
 
 def _report_machines(
@@ -127,5 +133,4 @@ def _report_machines(
             "solutions": machines,
         }
 
-    report.show(table, blocks, fields)
-    report.write([*blocks, *table.describe()])
+    report.publish(table, blocks, fields)

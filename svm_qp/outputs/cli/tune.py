@@ -69,7 +69,6 @@ def tune(
         standardize=reading.wants_scaling(data),
         **model.keywords(table),
     )
-    report.show(table, result.describe(), lambda: pick(result, *_FIELDS))
-    report.write([*result.describe(), *table.describe()])
+    report.publish(table, result.describe(), lambda: pick(result, *_FIELDS))
     draw(result, plot)
     return 0

@@ -38,19 +38,16 @@ def verify(
         result = svm.verify(table.points, table.y, **options)
     except NoSolutionError as error:
         attempt, why = getattr(error, "verification", None), error_fields(error)
-        blocks = attempt.describe() if attempt is not None else []
-        report.show(table, blocks, lambda: _fields(attempt) | why)
-        if blocks:
-            report.write([*blocks, *table.describe()])
+        if attempt is None:
+            report.show(table, [], lambda: {"passed": False} | why)
+        else:
+            report.publish(table, attempt.describe(), lambda: _fields(attempt) | why)
         raise
-    report.show(table, result.describe(), lambda: _fields(result))
-    report.write([*result.describe(), *table.describe()])
+    report.publish(table, result.describe(), lambda: _fields(result))
     return 0 if result.passed else FAILURE
 
 
 def _fields(result: Any) -> dict[str, Any]:
-    if result is None:
-        return {"passed": False}
     return {
         **pick(result, "passed", "outcomes", "tolerance", "left_out", "checks"),
         "runs": [pick(run, "formulation", "solver", "status") for run in result.runs],

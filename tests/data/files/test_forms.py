@@ -47,6 +47,7 @@ FORMS = {
     "numpy's header": "# y a b\n1 3.5 4\n1 -2 0.25\n-1 4 7\n-1 2 1\n",
     "unnamed row numbers": '"",a,b,y\n"1",3.5,4,1\n"2",-2,0.25,1\n"3",4,7,-1\n"4",2,1,-1\n',
     "shuffled index": ",a,b,y\n7,3.5,4,1\n0,-2,0.25,1\n3,4,7,-1\n5,2,1,-1\n",
+    "shuffled index with a name": "index,a,b,y\n7,3.5,4,1\n0,-2,0.25,1\n3,4,7,-1\n5,2,1,-1\n",
     "saved twice": "Unnamed: 0,a,b,y\n0,3.5,4,1\n1,-2,0.25,1\n2,4,7,-1\n3,2,1,-1\n",
     "r's short header": '"a" "b" "y"\n"1" 3.5 4 1\n"2" -2 0.25 1\n"3" 4 7 -1\n"4" 2 1 -1\n',
     "pandas' numbered header": ",0,1,2\n0,3.5,4,1\n1,-2,0.25,1\n2,4,7,-1\n3,2,1,-1\n",
@@ -179,6 +180,15 @@ def test_a_large_file_reads_the_same_in_bulk_and_cell_by_cell(read, oddity, sepa
     data = read("".join([*lines[:4000], oddity, *lines[4000:]]))
     assert np.array_equal(data.X, points)
     assert data.y.tolist() == ["no", "yes"] * 2_500
+
+
+def test_a_large_file_with_decimal_commas_keeps_the_commas_of_its_words(read):
+    rows = "0,5;1,234;a, b\n-2;3;c\n" * 20_000
+    data = read(rows)
+    assert (data.X[-2:].tolist(), data.classes) == ([[0.5, 1.234], [-2, 3]], ("a, b", "c"))
+    assert "decimal comma" in repr(data)
+    with pytest.raises(svm.InputError, match=r"Line 40001.*--decimal"):
+        read(rows + "1.234;1;c\n")
 
 
 @pytest.mark.parametrize("cell", ["oops", "inf", "nan", "1e-400", "1e400", "1_0"])

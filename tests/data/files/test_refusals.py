@@ -104,8 +104,9 @@ def test_a_folder_or_a_missing_file(tmp_path):
         "9" * 500 + ",a\n2,b\n",
         "1," * 60_000 + "a\n" + "2," * 60_000 + "b\n",
         "1,a\n" * 2_000_100,
+        "1," * 1_000_001,
     ],
-    ids=["index", "exponent", "digits", "columns", "rows"],
+    ids=["index", "exponent", "digits", "columns", "rows", "line"],
 )
 def test_limits(read, content):
     with pytest.raises(svm.LimitError):

@@ -120,6 +120,13 @@ def test_a_false_identity_is_status_1(fields, monkeypatch):
     assert fields("verify two-points", 1)["passed"] is False
 
 
+def test_claims_on_built_in_data_and_on_a_file(run, fields):
+    assert "Checked on built-in data" in run("claims --only 9.4")[1]
+    answer = fields("claims points.csv --only 9.1 --cost 1/2")
+    assert answer["passed"] and "cost 1/2" in answer["setting"]
+    assert {claim["section"] for claim in answer["claims"]} == {"9.1"}
+
+
 def test_tune_scales_heart_inside_the_folds(fields):
     answer = fields("tune heart --costs 0.1,1 --gammas 0.01 0.1 --folds 3 --seed 2")
     raw = svm.datasets.heart(standardize=False)

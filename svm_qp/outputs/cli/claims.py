@@ -1,0 +1,57 @@
+"""`svm-qp claims`."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import svm_qp as svm
+from svm_qp.outputs.cli import FAILURE
+from svm_qp.outputs.cli.as_json import pick
+from svm_qp.outputs.cli.options import (
+    DATA_HELP,
+    PROBLEM,
+    Model,
+    Price,
+    Reading,
+    Several,
+    listed,
+    require_two_classes,
+)
+from svm_qp.outputs.cli.reporting import Report
+
+_FIELDS = (
+    *("name", "section", "statement", "conditions", "correction"),
+    *("outcome", "evidence", "as_expected"),
+)
+
+
+def claims(
+    data: Annotated[str | None, Parameter(help=DATA_HELP)] = None,
+    /,
+    *,
+    price: Price = Price(),
+    model: Model = Model(),
+    only: Annotated[Several, Parameter(group=PROBLEM)] = None,
+    reading: Reading = Reading(),
+    report: Report = Report(),
+) -> int:
+    """Check the chapter's statements, on built-in data or on yours.
+
+    Args:
+        only: Names of claims, or sections such as 9.2 or appendix.
+    """
+    report.check_targets(data)
+    table = reading.load(data or "seven-points", model)
+    require_two_classes(table, "claims")
+    options = asdict(price) | model.keywords(table)
+    is_own = data is not None or reading != Reading()
+    points, labels = (table.points, table.y) if is_own else (None, None)
+    result = svm.claims(points, labels, only=listed(only), **options)
+
+    def fields() -> dict[str, Any]:
+        each = [pick(claim, *_FIELDS) for claim in result]
+        return pick(result, "passed", "failed", "setting") | {"claims": each}
+
+    report.publish(table, result.describe(), fields)
+    return 0 if result.passed else FAILURE
