@@ -1,5 +1,6 @@
 """What every type of exercise shares: a stored problem, its prompt, solution and grader."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
@@ -100,7 +101,7 @@ class Exercise(Result):
 
     @property
     def solution(self) -> Page:
-        rows = [[f"({self.letters[name]})", name, key] for name, key in self.key.items()]
+        rows = [[f"({self.letters[name]})", name, _typeset(key)] for name, key in self.key.items()]
         answers: list[Block] = [Heading("Answers", 3), Table(["part", "name", "answer"], rows)]
         return Page((*answers, *self.steps()))
 
@@ -226,6 +227,11 @@ class FitExercise(Exercise):
             "slack": rf"Find the slacks $(\xi_1, \ldots, \xi_{{{n}}})$.",
             "objective": "Find the optimal value of the objective.",
         }[name]
+
+
+def _typeset(key: str) -> Text:
+    """In a text font, √ looks much like a slash."""
+    return Math(re.sub(r"√(\d+)", r"\\sqrt{\1}", key)) if "√" in key else key
 
 
 def tex_point(x: Sequence[Any]) -> str:

@@ -161,6 +161,7 @@ def test_partial_credit_feedback_and_what_goes_to_the_ta():
     rows[1][-4:] = ["one, one", "-4", "2-Jan", "3 1"]
     rows[3][2:] = [""] * 8
     rows[4][-2] = "46389"
+    rows[5][-2] = "1,414"
     stranger = ["s999", *rows[5][1:]]
     grades = svm.grade("homework", save_csv([header, *rows, rows[2], stranger], delimiter=";"))
     assert {id: report.total for id, report in grades.reports.items()} == {
@@ -292,12 +293,14 @@ def test_class_lists(text):
         ("id\n007\n7", "leading zeros"),
         ("id,name\n,Ann", "Row 2 has no id"),
         ("id\n1.23457E+11", "rounded"),
+        ("id\n1\n```", "Row 3 has no id"),
+        ("id,name\n1,\x1b[32mAnn", "control character"),
         ("id,name", "no students"),
         ("Matrikel,Name\n1,Ann", "--id-column"),
         ("Matrikel\n1\n2", "--id-column"),
         ("\n".join(map(str, range(limits.STUDENTS.most + 1))), "limit"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_class_lists(text, words):
     Path("class.csv").write_text(text, "utf-8")

@@ -18,9 +18,11 @@ from svm_qp.homework.assignments.record import RECORD, read_record
 from svm_qp.homework.assignments.roster import Student, identity
 from svm_qp.homework.assignments.sheet import Column, Submission, columns_of, read_sheet
 from svm_qp.homework.exercise import Exercise
+from svm_qp.studies.verdict import Finding
 
 _DATE_SERIAL = re.compile(r"[45][0-9]{4}")
 """A spreadsheet holds a date in these decades as such a number of days."""
+_COMMA = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 _SHOWN = 20
 
 
@@ -183,6 +185,22 @@ def grade(record: FilePath, *sheets: FilePath) -> Grades:
     return Grades(assignment, reports, unmarked, tuple(queries))
 
 
+def _mark_either_way(
+    exercise: Exercise, answers: dict[str, str]
+) -> tuple[dict[str, Finding], dict[str, str]]:
+    """1,414 could be over a thousand. Where it is right as a decimal, the TA need not be asked."""
+    decimals = {
+        name: text.replace(",", ".") for name, text in answers.items() if _COMMA.fullmatch(text)
+    }
+    if decimals:
+        findings, _ = exercise.mark(answers | decimals)
+        right = {
+            name: decimals[name] for name in decimals if name in findings and findings[name].correct
+        }
+        answers = answers | right
+    return exercise.mark(answers)
+
+
 def _obstacle(rows: Sequence[Submission]) -> str | None:
     if len(rows) != 1:
         return f"This student has {len(rows)} rows with answers. Keep one."
@@ -198,7 +216,7 @@ def _marks(
         zip(assignment.problems, exercises, strict=True), 1
     ):
         answers = {it.name: text for it, text in row.answers.items() if it.problem == number}
-        findings, unreadable = exercise.mark(answers)
+        findings, unreadable = _mark_either_way(exercise, answers)
         worth = problem.points / len(exercise.parts)
         for name, letter in exercise.letters.items():
             column, answer, finding = (

@@ -81,15 +81,17 @@ def check_students(students: dict[str, Student]) -> None:
     limits.STUDENTS.check(len(students))
     seen: dict[tuple[str, str], str] = {}
     for place, student in students.items():
-        if not student.identity:
+        if not squeezed(student.id):
             raise InputError(f"{place} has no id. Give it one, or delete it.")
         if _ROUNDED.fullmatch(student.id):
             raise InputError(
                 f"{place} has the id {student.id}, which a spreadsheet has rounded. Export the "
                 "list again, with the ids as text."
             )
-        if max(len(student.id), len(student.name)) > 200 or "\n" in student.id:
-            raise InputError(f"{place} has an id or name that is too long for a line. Shorten it.")
+        if max(len(student.id), len(student.name)) > 200:
+            raise InputError(f"{place} has an id or name of over 200 characters. Shorten it.")
+        if re.search(r"[\x00-\x1f\x7f]", student.id + student.name):
+            raise InputError(f"{place} has a line break or a control character. Remove it.")
         for key in ("id", student.identity), ("file", student.file_stem.lower()):
             if (other := seen.setdefault(key, place)) != place:
                 raise InputError(

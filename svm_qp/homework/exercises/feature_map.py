@@ -1,6 +1,6 @@
 """From a kernel to its feature map and back, and: is this a kernel? (9.3)"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -73,9 +73,7 @@ class FeatureMaps(Exercise):
     def ask(self) -> list[Part]:
         (ahead, back), (a, b, c) = self._maps, self.form
         unknowns = ", ".join(f"a_{k + 1} {monomials.tex(m)}" for k, m in enumerate(ahead.monomials))
-        features = ", ".join(
-            f"{tex_root(w)} {x}" for w, x in zip(back.weights, ("", "x", "x^2"), strict=True)
-        )
+        features = _tex_features(back.weights, ("", "x", "x^2"))
         series = tex_sum(zip(self.series, ("", r"x^\top z", r"(x^\top z)^2"), strict=True))
         form = tex_sum([(a, "x_1 z_1"), (b, "(x_1 z_2 + x_2 z_1)"), (c, "x_2 z_2")])
         return [
@@ -142,8 +140,7 @@ class FeatureMaps(Exercise):
         if self._series_gram.semidefinite:
             a, b, c = (Fraction(value) for value in self.series)
             weights = (a, b, b, c, 2 * c, c)
-            terms = zip(weights, self._maps[0].monomials, strict=True)
-            features = ", ".join(f"{tex_root(w)} {monomials.tex(m)}" for w, m in terms)
+            features = _tex_features(weights, map(monomials.tex, self._maps[0].monomials))
             return [
                 say(
                     "It is a kernel. No coefficient is negative, so multiplying out gives features:"
@@ -165,6 +162,11 @@ class FeatureMaps(Exercise):
             Equation([tex_sum(square)]),
             say("Both weights are positive, so their roots times these factors are the features."),
         ]
+
+
+def _tex_features(weights: Iterable[Fraction], products: Iterable[str]) -> str:
+    pairs = zip(weights, products, strict=True)
+    return ", ".join(f"{'' if w == 1 and x else tex_root(w)} {x}" for w, x in pairs)
 
 
 def _refute(gram: GramCheck, points: str, witness: Sequence[Any]) -> list[Block]:

@@ -32,7 +32,8 @@ def check_answer(
         answer: Any of beta, beta0, alpha, margin, support, slack and objective, and of the claims
             beta0_interval, alpha_unique and essential. Numbers may be text such as "sqrt(2)/4",
             or decimals rounded to three or more significant digits. Indices start at 0.
-        convention: The notation that the answer is in. `cost` stays the weight beside ½‖β‖².
+        convention: The notation that the answer is in. Its w, b or t may stand for beta and
+            beta0. `cost` stays the weight beside ½‖β‖².
         options: Those of `svm_qp.solve`, such as cost, budget and kernel.
 
     Raises:
@@ -46,7 +47,11 @@ def check_answer(
         )
     checker = Checker(solve_natively(pose(X, y, **options)), as_convention(convention))
     given = {}
-    for name, value in answer.items():
+    symbols = {checker.convention.beta_tex: "beta", checker.convention.beta0_tex: "beta0"}
+    for written, value in answer.items():
+        name = symbols.get(written, written)
+        if name in given:
+            raise InputError(f"The answer gives {name} twice. Keep one.")
         try:
             given[name] = checker.read(name, value)
         except reading.UnreadableError as error:

@@ -8,10 +8,10 @@ from typing import Any
 
 from svm_qp.data.numbers import rational_root, to_fraction
 
-LEAST_DIGITS = 3
+_LEAST_DIGITS = 3
 """Shorter decimals count as padded with zeros, because Python and spreadsheets drop those."""
-_MOST_DIGITS = 8
-"""Later digits may be a computer's rounding error, so they are not held against anyone."""
+_MOST_DIGITS, _SOLVER_DIGITS = 7, 5
+"""A longer decimal was pasted from a solver, whose last digits are not held against anyone."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,10 @@ class Interval:
             return cls(value, value, value, whole)
         decimal = Decimal(text)
         written = len(text.strip("0")) if whole else len(decimal.as_tuple().digits)
+        if written > _MOST_DIGITS and not whole:
+            written = max(_SOLVER_DIGITS, min(decimal.adjusted() + 2, written))
         decade = Fraction(10) ** decimal.adjusted()
-        reach = 5 * decade / 10 ** min(max(written, LEAST_DIGITS), _MOST_DIGITS)
+        reach = 5 * decade / 10 ** max(written, _LEAST_DIGITS)
         # Just under a power of ten the third digit is finer: 0.997 does not round to 1.00.
         low = max(value - reach, decade * Fraction(9995, 10000))
         return cls(value, low, value + reach, whole)

@@ -12,7 +12,7 @@ from svm_qp.optimality.solution import Place
 from svm_qp.studies.answers.interval import Interval
 from svm_qp.studies.answers.optimal import Optimal
 
-_NOISE = 1e-7
+_NOISE = 1e-6
 """A decimal this small beside its neighbours is a computer's way of writing 0."""
 _ONE = Interval.exactly(1)
 

@@ -27,6 +27,7 @@ _DATE = re.compile(
     r"\d{1,4}([/.-])\d\d?\1\d{1,4}([ T][\d:]+)?|0\d/\d\d?|\d\d?/0\d"
     r"|\d\d?(-|\. )(?!exp)[^\W\d]{3}|[^\W\d]{3}-\d\d"
 )
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NOTHING = {"none", "∅", "empty", "{}", "[]", "()"}
 _YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
@@ -49,6 +50,8 @@ def read_number(answer: Any) -> Interval:
     with _reading(answer, "a number"):
         if isinstance(answer, list | tuple | np.ndarray) and len(_items(answer)) == 1:
             return _number(_items(answer)[0])
+        if isinstance(answer, str) and re.fullmatch(r"\([0-9.,]+\)", answer.strip()):
+            raise InputError("in a spreadsheet, brackets can mean a negative number")
         return _number(_tidy(answer) if isinstance(answer, str) else answer)
 
 
@@ -109,7 +112,7 @@ def read_yes_no(answer: Any) -> bool:
 def _tidy(text: str) -> str:
     """Without a label such as "β =", dollar signs or a final full stop."""
     limits.ANSWER_LENGTH.check(len(text))
-    text = " ".join(text.split()).strip("$").lstrip("'").removesuffix(".")
+    text = " ".join(text.translate(_FULL_WIDTH).split()).strip("$").lstrip("'").removesuffix(".")
     if _DATE.fullmatch(text):
         raise InputError("it is a date, which is what a spreadsheet makes of a fraction like 1/2")
     return _LABEL.sub("", text).strip()

@@ -61,6 +61,8 @@ def test_known_answers_pass_also_rounded_and_fail_when_two_percent_off(case):
         ({"beta": "(1, 1)/√2", "beta0": "-2√2", "margin": "√2"}, True),
         ({"beta": [0.707, 0.707], "beta0": -2.83}, True),
         ({"beta": [0.5, 0.5], "beta0": -2.0000000001, "alpha": [0.25, -1e-12, 0.25]}, True),
+        ({"beta": [0.49999873121, 0.50000112], "margin": np.float32(2**0.5)}, True),
+        ({"margin": 2**0.5 * 1.0001}, False),
         ({"beta": [1, 1], "beta0": -2}, False),
         ({"beta": [1, 1], "beta0": -4.01}, False),
         ({"beta": [0.5, 0.5], "beta0": -2.001}, False),
@@ -200,6 +202,11 @@ def test_feedback_names_the_condition_and_the_slip(data, options, answer, condit
     assert not finding.correct
     assert condition in finding.message
     assert slip in finding.slip if slip else finding.slip is None
+
+
+def test_a_convention_lends_its_symbols():
+    assert check(THREE, {"convention": "w-t"}, w=[1, 1], t=4).correct
+    assert "optimal w," in check(THREE, {"convention": "w-b"}, b=2)["beta0"].message
 
 
 def test_a_convention_changes_every_number_that_it_should():
