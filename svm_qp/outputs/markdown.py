@@ -26,8 +26,8 @@ from svm_qp.data.document import (
 _MARKUP = re.compile(r"[$\\`*_\[\]<>|~&#^{}@]|:(?=\S)|(?<=www)\.|!$", re.IGNORECASE)
 _LIST_MARKER = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?:[-= ]|$)))")
 # MathJax reads the page after Markdown has removed every escape, but it never pairs
-# delimiters that stand in different elements.
-_MATHJAX = {"$": "<span>&#36;</span>", "\\": "<span>&#92;</span>"}
+# delimiters that stand in different elements. Jupyter takes @@0@@ for the first formula.
+_MATHJAX = {sign: f"<span>&#{ord(sign)};</span>" for sign in "$\\@"}
 
 
 def to_markdown(content: Content) -> str:

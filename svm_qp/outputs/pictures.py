@@ -14,7 +14,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from svm_qp.data.document import Figure
+from svm_qp.data.document import Figure, literal
 from svm_qp.data.errors import InputError
 from svm_qp.data.result import public
 from svm_qp.outputs.plots.style import FIGURE_SIZE
@@ -35,6 +35,7 @@ def picture(figure: Figure, kind: str, dpi: int = 120) -> bytes:
     ax = canvas.add_axes((0.1, 0.1, 0.62, 0.8))
     public("plot")(figure.subject, ax=ax, **figure.options).apply_aspect()
     for text in canvas.findobj(Text):
+        text.set_text("\n".join(map(literal, text.get_text().split("\n"))))
         _add_fonts(text)
     if kind in ("svg", "pgf"):
         return (_as_svg if kind == "svg" else _as_pgf)(canvas).encode()

@@ -81,8 +81,9 @@ def _table(table: Table) -> str:
     def row(cells: Sequence[Text]) -> str:
         return " & ".join(map(_line, cells)) + r" \\"
 
-    head = [row(table.header), r"\midrule"] if any(table.header) else []
-    body = "\n".join([r"\toprule", *head, *map(row, table.rows), r"\bottomrule"])
+    # Without \relax, a rule would take a cell's opening bracket for its own argument.
+    head = [row(table.header), r"\midrule\relax"] if any(table.header) else []
+    body = "\n".join([r"\toprule\relax", *head, *map(row, table.rows), r"\bottomrule"])
     columns = f"{{{_columns(column_widths(table))}}}"
     if must_shrink(table):
         return _within("center", rf"\fitted{{{_within('tabular', body, columns)}}}")

@@ -27,10 +27,11 @@ AWKWARD = [
     r"\(x\) \begin{a}b\end{a}",
     "![a](b.png) [c](d)",
     "a|b &amp; `c` _d_ ~~e~~ ^f^ 50%",
+    "(a) [b]",
     "1. one",
     "- two -- three",
     "# four",
-    "www.example.org @five",
+    "www.example.org @@0@@",
     "Zoë Łukasz Åsa",
 ]
 INSTALLED = {name: shutil.which(name) for name in ("pdftotext", "pdflatex", "xelatex")}
@@ -86,6 +87,7 @@ def test_words_stay_text_in_markdown():
     assert_all_there(without_tags(page))
     ours = {"h2", "p", "ul", "li", "strong", "span", "table", "thead", "tbody", "tr", "th", "td"}
     assert set(re.findall(r"<(\w+)", page)) == ours
+    assert "@@" not in page  # which Jupyter would replace by a formula
     # MathJax pairs delimiters only within one run of text.
     assert all(run in "$\\" for run in re.split(r"<[^>]*>", page) if "$" in run or "\\" in run)
 
@@ -175,6 +177,11 @@ def test_a_glyph_that_no_font_has_is_an_error_in_a_figure_too():
     figure = Figure(svm.solve([-1, 1], ["a", "\u0378"], solver="native"))
     with pytest.raises(svm.InputError, match="U\\+0378"):
         saving.render([figure], "pdf")
+
+
+def test_control_characters_in_a_label_are_spelled_out_in_a_figure():
+    figure = Figure(svm.solve([-1, 1], ["a\x1b--", "b\0"], solver="native"))
+    assert saving.render([figure], "pdf").startswith(b"%PDF")
 
 
 def test_an_edited_file_is_replaced_only_on_request(tmp_path):
