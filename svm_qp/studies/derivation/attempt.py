@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_qp.data.numbers import Floats
 from svm_qp.solving.literal.solvers import run, value_of
-from svm_qp.studies.derivation.convexity import explain_refusal
+from svm_qp.studies.derivation.convexity import explain_refusal, with_sound_quad_forms
 from svm_qp.studies.derivation.probes import Probe
 
 CLOSE = 1e-3
@@ -53,6 +53,7 @@ def attempt(build: Callable[..., Any], probe: Probe) -> Attempt:
         if not isinstance(problem, cp.Problem):
             message = f"your function returned a {type(problem).__name__}, not a cp.Problem"
             raise UnusableError(probe, message, "it does not end with `return cp.Problem(…)`")
+        problem = cp.Problem(with_sound_quad_forms(problem.objective), problem.constraints)
         if not problem.is_dcp():
             message = "CVXPY refuses your problem, since it cannot see that it is convex"
             raise UnusableError(probe, message, explain_refusal(problem))

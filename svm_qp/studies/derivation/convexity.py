@@ -3,9 +3,24 @@
 from typing import Any
 
 import cvxpy as cp
+import numpy as np
 from cvxpy.atoms.affine.add_expr import AddExpression
 from cvxpy.atoms.affine.binary_operators import BinaryOperator, DivExpression
 from cvxpy.constraints import Equality
+
+
+def with_sound_quad_forms(part: Any) -> Any:
+    """The same objective, with each semidefinite matrix of a quad_form marked as that.
+
+    CVXPY's own iterative test can refuse a singular Gram matrix, which is no fault of the student.
+    """
+    if isinstance(part, cp.QuadForm) and part.args[1].is_constant():
+        x, matrix = part.args[0], part.args[1].value
+        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix, dtype=float)
+        for sign in (1, -1):
+            if np.linalg.eigvalsh(sign * matrix).min() >= -1e-12 * np.abs(matrix).max():
+                return sign * cp.quad_form(x, cp.psd_wrap(sign * matrix))
+    return part.copy([with_sound_quad_forms(each) for each in part.args]) if part.args else part
 
 
 def explain_refusal(problem: cp.Problem) -> str:

@@ -81,6 +81,8 @@ RIGHT = [
     ("soft-margin-dual", soft_margin_dual.build),
     ("soft-margin-dual", dual()),
     ("soft-margin-dual", dual(negated, sense=cp.Minimize)),
+    ("soft-margin-dual", dual(lambda a, Q, K: cp.sum(a) + cp.quad_form(a, -Q / 2))),
+    ("soft-margin-dual", dual(lambda a, Q, K: cp.sum(a) - cp.quad_form(a, 1e8 * Q) / 2e8)),
     ("soft-margin-dual", scalars_in_loops),
     ("soft-margin-dual", signed_multipliers),
 ]
@@ -165,6 +167,7 @@ def double_sum(a, Q, K):
     [
         ("soft-margin-dual", dual(double_sum), "multiplies two expressions"),
         ("soft-margin-dual", dual(sense=cp.Minimize), "wrong sign or direction"),
+        ("hard-margin-dual", dual(lambda a, Q, K: -cp.quad_form(a, Q - K)), "not semidefinite"),
         ("hard-margin", primal(lambda w, b, s, C: 1 / cp.norm(w), sense=cp.Maximize), "divides"),
         ("hard-margin", primal(constraints=lambda w, b, s, m: [cp.norm(w) == 1]), "curved set"),
         ("hard-margin", primal(constraints=lambda w, b, s, m: [cp.norm(w) >= 1]), "wrong way"),

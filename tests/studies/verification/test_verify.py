@@ -272,8 +272,9 @@ def test_a_solver_that_fails_is_shown_as_that(monkeypatch):
     assert "OSQP on hard-margin ended as infeasible" in repr(report)
 
 
-def test_what_is_too_large_is_left_out_with_the_reason():
-    report = svm.verify(*svm.datasets.overlapping(n=9000), cost=0.01)
+def test_what_is_too_large_is_left_out_with_the_reason(monkeypatch):
+    monkeypatch.setitem(plan._QUICK_WORK, "OSQP", 1000)
+    report = svm.verify(*svm.datasets.overlapping(n=2100), cost=0.01)
     assert "OSQP on soft-margin, soft-margin-dual, budget: too slow" in repr(report)
     assert report.passed
     assert identities.KERNEL_DUAL not in report.outcomes
