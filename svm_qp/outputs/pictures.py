@@ -81,6 +81,7 @@ class _Svg(RendererSVG):
 def _as_svg(canvas: Canvas) -> str:
     """Drawn once and then cropped by its viewBox, where `savefig` would draw it twice."""
     width, height = canvas.bbox.size
+    canvas.patch.set_bounds(-5, -5, 11, 11)  # the background, also behind a legend that juts out
     drawing = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": "svm-qp", "svg.fonttype": "path"}):
         renderer = _Svg(width, height, drawing, metadata=_NO_METADATA["svg"])

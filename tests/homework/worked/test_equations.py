@@ -229,3 +229,15 @@ def test_the_proof_of_inseparability_holds_for_any_classifier(convention, option
     assert len(found) >= 5
     for tex, points in found:
         assert all(holds(tex, at(names, i)) for i in points), tex
+
+
+@pytest.mark.parametrize("convention", [svm.Convention(), ODD], ids=["plain", "odd"])
+def test_the_derivative_in_the_intercept_has_the_right_sign(convention):
+    """At the optimum it is 0 with either sign, so take an α that does not balance."""
+    worked = worked_case(BY_ID["flach-four-points"], convention)
+    formula, slopes = (block for block in worked.steps[1].blocks if isinstance(block, Equation))
+    problem, alpha = worked.solution.problem, np.array([1.0, 2, 3, 4])
+    ends = [names_for(problem, convention, alpha, beta0, 0) for beta0 in (0, 1)]
+    before, after = (value(formula.lines[0].split("=")[1], names) for names in ends)
+    step = ends[1][convention.beta0_tex] - ends[0][convention.beta0_tex]
+    assert value(slopes.lines[1].split("=")[1], ends[0]) == pytest.approx((after - before) / step)

@@ -216,6 +216,11 @@ def test_bad_requests_name_the_remedy(tmp_path, monkeypatch):
         svm.save([Paragraph("a")], tmp_path / "a.pdf")
 
 
+def test_a_batch_reports_a_bad_document():
+    with pytest.raises(svm.InputError, match="U\\+0378"):
+        saving.render_all([[Paragraph("a")]] * 44 + [[Paragraph("\u0378")]], "tex")
+
+
 def test_a_batch_keeps_its_order():
     documents = saving.render_all([[Paragraph(f"s{number}")] for number in range(45)], "txt")
     assert documents == [f"s{number}\n".encode() for number in range(45)]
