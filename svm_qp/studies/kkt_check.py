@@ -201,5 +201,6 @@ def _slack(
 def _at(condition: Condition) -> Strong:
     if condition.holds:
         return Strong("holds", "good")
-    where = f" at {condition.over} {count_from_one(condition.violations, 5)}"
+    plural = "s" * (len(condition.violations) > 1)
+    where = f" at {condition.over}{plural} {count_from_one(condition.violations, 5)}"
     return Strong("fails" + (where if condition.over else ""), "bad")
