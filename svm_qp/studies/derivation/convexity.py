@@ -7,6 +7,7 @@ import numpy as np
 from cvxpy.atoms.affine.add_expr import AddExpression
 from cvxpy.atoms.affine.binary_operators import BinaryOperator, DivExpression
 from cvxpy.constraints import Equality
+from scipy.sparse import csr_array
 
 
 def with_sound_quad_forms(part: Any) -> Any:
@@ -15,8 +16,7 @@ def with_sound_quad_forms(part: Any) -> Any:
     CVXPY's own iterative test can refuse a singular Gram matrix, which is no fault of the student.
     """
     if isinstance(part, cp.QuadForm) and part.args[1].is_constant():
-        x, matrix = part.args[0], part.args[1].value
-        matrix = matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix, dtype=float)
+        x, matrix = part.args[0], csr_array(part.args[1].value, dtype=float).toarray()
         for sign in (1, -1):
             if np.linalg.eigvalsh(sign * matrix).min() >= -1e-12 * np.abs(matrix).max():
                 return sign * cp.quad_form(x, cp.psd_wrap(sign * matrix))
