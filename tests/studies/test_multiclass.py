@@ -40,6 +40,16 @@ def test_an_exact_tie_goes_to_the_earliest_class(multiclass):
     assert fits.predict([[0.1, 0.1, 0.1]]).tolist() == ["a"]
 
 
+@pytest.mark.parametrize("multiclass", ["ovo", "ova"])
+def test_rounding_does_not_break_a_tie(multiclass):
+    # Shifting the coordinates round permutes the classes, so they tie on the diagonal.
+    cloud = np.random.default_rng(0).normal(size=(15, 3))
+    X, y = np.vstack([np.roll(cloud, k, axis=1) for k in range(3)]), np.repeat([0, 1, 2], 15)
+    fits = svm.solve_multiclass(X, y, multiclass=multiclass, cost=1, kernel=svm.Radial(0.5))
+    table = fits.votes(np.outer(np.linspace(-1, 1, 20), np.ones(3)))
+    assert table.tied.all() and not table.winners.any()
+
+
 @pytest.mark.parametrize("load", [load_iris, load_wine])
 @pytest.mark.parametrize("weights", [None, "balanced", {1: 3}])
 def test_one_versus_one_agrees_with_libsvm(load, weights):

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
+from unicodedata import normalize
 
 from svm_qp.data import limits
 from svm_qp.data.errors import InputError
@@ -121,7 +122,7 @@ def _decode(content: bytes) -> list[str]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     limits.ROWS.check(text.count("\n") - 1)
-    return text.rstrip("\n").split("\n")
+    return normalize("NFC", text).rstrip("\n").split("\n")
 
 
 def _head(lines: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from typing import Any
+from unicodedata import normalize
 
 from svm_qp.data import limits
 from svm_qp.data.errors import InputError, LimitError
@@ -72,4 +73,6 @@ def _column_number(letters: bytes) -> int:
 def _as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return normalize("NFC", str(value).strip())

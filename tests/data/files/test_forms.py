@@ -78,6 +78,10 @@ def test_encodings(read, encoding):
     assert (data.feature_names, data.y.tolist()) == (("größe",), ["été", "hiver"])
 
 
+def test_an_accent_is_the_same_composed_or_not(read):
+    assert read("1,caf\xe9\n2,cafe\u0301\n3,tea\n").classes == ("caf\xe9", "tea")
+
+
 @pytest.mark.parametrize("labels", [("✓", "✗"), ("y", "n"), ("0", "other"), ("a b", "A B")])
 def test_any_two_labels(read, labels):
     assert read("1,5,{}\n−2,3,{}\n4,4,{}\n".format(*labels, labels[1])).y.tolist()[:2] == [*labels]
