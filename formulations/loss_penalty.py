@@ -5,6 +5,8 @@
 Hinge loss with the ridge penalty is the support vector classifier at cost = 1/(2λ).
 """
 
+from collections.abc import Callable
+
 import cvxpy as cp
 import numpy as np
 
@@ -14,7 +16,11 @@ LOSSES = {
     "exponential": lambda y, f: cp.exp(-cp.multiply(y, f)),
     "squared": lambda y, f: cp.square(y - f),
 }
-PENALTIES = {"ridge": cp.sum_squares, "lasso": cp.norm1, "none": lambda beta: 0}
+PENALTIES: dict[str, Callable] = {
+    "ridge": cp.sum_squares,
+    "lasso": cp.norm1,
+    "none": lambda beta: 0,
+}
 
 
 def build(X: np.ndarray, y: np.ndarray, loss: str, penalty: str, lam: float) -> cp.Problem:

@@ -75,6 +75,8 @@ def pose_loss(
         raise InputError("Without a penalty λ has nothing to weigh. Choose ridge or lasso.")
     points = as_points(X)
     limits.LOSS_UNKNOWNS.check(min(points.shape))
+    if not intercept and not points.floats.any():
+        raise InputError("Every feature is 0, so without an intercept there is nothing to fit.")
     if loss == "squared" and positive is None and _is_numeric_response(y):
         response, classes = as_points(y, "y"), None
         if response.shape != (len(points), 1):

@@ -6,6 +6,7 @@ import numpy as np
 from formulations import loss_penalty
 from formulations.no_intercept import through_origin
 from svm_qp.data import limits
+from svm_qp.data.arithmetic import floats
 from svm_qp.data.loss_problem import LossProblem
 from svm_qp.data.numbers import Floats
 from svm_qp.solving.literal.solvers import ANSWERED, run
@@ -42,5 +43,5 @@ def loss_guess(problem: LossProblem, solver: str) -> Floats | None:
     literal = build_loss(problem)
     if run(literal, solver) not in ANSWERED:
         return None
-    guess = np.append(literal.var_dict["beta0"].value, literal.var_dict["beta"].value)
+    guess = np.hstack([floats(literal.var_dict[name].value) for name in ("beta0", "beta")])
     return guess if np.isfinite(guess).all() else None

@@ -11,23 +11,20 @@ from typing import Any
 import numpy as np
 
 from svm_qp import datasets
-from svm_qp.data.arithmetic import floats
-from svm_qp.data.errors import BudgetError
 from svm_qp.data.kernels import Custom
-from svm_qp.data.numbers import Array, to_fraction
+from svm_qp.data.numbers import Array
 from svm_qp.optimality.solution import Place
 from svm_qp.studies.claims.checking import (
     DoesNotApplyError,
     Section,
     plain,
-    require,
     require_at_most,
     require_equal,
     text,
     try_example,
 )
 from svm_qp.studies.claims.maximal_margin import require_same_optimum
-from svm_qp.studies.claims.subject import TOLERANCE, Fit, Subject, example
+from svm_qp.studies.claims.subject import VALID_BUDGETS, Fit, Subject, example
 
 SECTION = Section("appendix")
 _FOUR_POINTS = [[1, 2], [-1, 2], [-1, -2], [3, 1]], [-1, -1, 1, 1]
@@ -160,26 +157,21 @@ def kernel_trick(subject: Subject) -> str:
 
 
 @SECTION.theorem(
-    "The budget problem has the penalty problem's solution when the budget is that solution's Σξ.",
-    "β ≠ 0",
+    "The budget problem has the penalty problem's solution at the matching cost, which is the "
+    "budget's multiplier. That solution's Σξ is the budget.",
+    VALID_BUDGETS,
 )
 def budget_matches_cost(subject: Subject) -> str:
-    fit = subject.soft.with_margin()
-    # Rounded, a budget at the very end of the valid range could fall outside it.
-    budget = to_fraction(fit.budget * (1 + 1e-12)) if fit.numbers.is_float else plain(fit.budget)
-    try:
-        other = subject.fit(subject.problem.with_budget(Fraction(budget)))
-    except BudgetError:
-        require(fit.numbers.is_float, "The budget is refused.", budget=budget)
-        raise DoesNotApplyError("Σξ is within rounding of an end of the valid range.") from None
-    # ½‖β‖² falls by the cost for each unit of budget.
-    drift = 0 if not fit.numbers.is_float else 1e-10 * float(fit.cost * fit.budget)
-    noise = fit.value_noise + other.value_noise + drift + TOLERANCE * float(fit.squared_norm)
-    require_equal("The two ‖β‖²", float(fit.squared_norm), float(other.squared_norm), noise)
-    spent = np.maximum(1 - other.y * floats(other.f), 0).sum()
-    noise = (other.noise + TOLERANCE) * len(other.y)
-    require_at_most("The budget problem's Σξ and the budget", spent, float(budget), noise)
-    return f"The cost {text(fit.cost)} and the budget {text(budget)} both give M = {text(other.solution.margin)}."
+    fit = subject.by_budget[0]
+    priced = subject.fit(fit.problem.with_cost(Fraction(plain(fit.cost))))
+    require_same_optimum(fit, priced, np.arange(len(fit.y)))
+    noise = (fit.noise + priced.noise) * len(fit.solution.support)
+    spent = plain(priced.slack.sum())
+    require_equal("Σξ and the budget", spent, fit.problem.budget, noise)
+    return (
+        f"The budget {float(fit.budget):g} and the cost {text(fit.cost)} both give "
+        f"M = {text(priced.solution.margin)}."
+    )
 
 
 @SECTION.overstated(
@@ -221,8 +213,9 @@ def capped_alpha_means_violator() -> str:
     X, y = _FOUR_POINTS
     fit = example(X, y, cost="1/10")
     return try_example(
-        all(slack > 0 for alpha, slack in zip(fit.alpha, fit.slack, strict=True) if alpha == fit.cost),
-        f"For {_FOUR_POINTS_IN_WORDS} at cost 1/10, α = {text(fit.alpha)} and ξ = {text(fit.slack)}.",
+        all(fit.slack[i] > 0 for i in fit.support if fit.alpha[i] == fit.cost),
+        f"For {_FOUR_POINTS_IN_WORDS} at cost 1/10, α = {text(fit.alpha)} and "
+        f"ξ = {text(fit.slack)}.",
         X=X, y=y, fit=fit,
     )  # fmt: skip
 

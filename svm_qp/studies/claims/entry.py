@@ -66,7 +66,8 @@ def claims(
         known: Any = fit.exact if fit.arithmetic == "rational" else fit
         problem = problem.with_cost(to_fraction(known.cost))
     subject = Subject(problem)
-    setting = f"Checked on {source}, {subject.size}, with the {problem.kernel} at cost {show(problem.cost)}."
+    setting = f"Checked on {source}, {subject.size}, with the {problem.kernel}"
+    setting += f" at cost {show(problem.cost)}."
     return Claims(
         tuple(each.judge(subject) for each in track(chosen, "Checking the claims")), setting
     )

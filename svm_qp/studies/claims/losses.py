@@ -61,7 +61,7 @@ def hinge_and_ridge_is_soft_margin(subject: Subject) -> str:
     )
     noise = fit.noise * len(fit.y) + fit.value_noise / float(fit.cost)
     require_equal("Its value and the objective/cost", value, fit.objective / fit.cost, noise)
-    return f"At λ = {text(lam)} it meets the subgradient conditions {fit.how}, with the value {text(value)}."
+    return f"At λ = {text(lam)} the subgradient conditions hold {fit.how}, at {text(value)}."
 
 
 @SECTION.theorem(
@@ -95,7 +95,8 @@ def separation_leaves_no_minimiser(subject: Subject) -> str:
         except NoMinimiserError:
             continue
         raise RefutedError(f"The {loss} loss was minimised.", fit=fit)
-    return f"At 1, 10 and 100 times the hard margin's f, the logistic loss is {text(_falling(margins))}."
+    losses = text(_falling(margins))
+    return f"At 1, 10 and 100 times the hard margin's f, the logistic loss is {losses}."
 
 
 def _falling(margins: Floats) -> list[float]:
@@ -166,8 +167,8 @@ def boosting_approximates_lasso(subject: Subject) -> str:
 
 
 @SECTION.theorem(
-    "The hinge loss is 0 from a margin of 1 on. The logistic loss is never 0, but is within 1 of it, "
-    "and the exponential loss is above both."
+    "The hinge loss is 0 from a margin of 1 on. The logistic loss is never 0, but is within 1 of "
+    "it, and the exponential loss is above both."
 )
 def hinge_resembles_logistic(subject: Subject) -> str:
     margins = np.append(np.clip(floats(subject.soft.margins), -30, 30), np.linspace(-6, 3, 37))
@@ -176,11 +177,12 @@ def hinge_resembles_logistic(subject: Subject) -> str:
     )
     require_equal("The hinge loss from 1 on, and 0,", hinge * (margins >= 1), 0)
     require(logistic.min() > 0, "The logistic loss is 0.", margin=margins[logistic.argmin()])
-    require_at_most("The gap between them and 1", np.abs(hinge - logistic), 1, TOLERANCE)
+    gaps = np.abs(hinge - logistic)
+    require_at_most("The gap between them and 1", gaps, 1, TOLERANCE)
     require_at_most(
         "The larger and the exponential loss", np.maximum(hinge, logistic), exponential, TOLERANCE
     )
-    return f"At the fit's margins and from −6 to 3, the largest gap is {np.abs(hinge - logistic).max():.4g}."
+    return f"At the fit's margins and from −6 to 3, the largest gap is {gaps.max():.4g}."
 
 
 @SECTION.overstated(

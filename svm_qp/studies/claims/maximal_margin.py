@@ -81,7 +81,7 @@ def distance_formula(subject: Subject) -> str:
     shortest, formula = np.linalg.norm(moves, axis=0), np.abs(floats(fit.margins[rows])) * margin
     noise = fit.noise * margin + TOLERANCE * formula
     require_equal("The shortest move and the formula", shortest, formula, noise)
-    return f"Both give {text(formula[0])} for observation 1, and they agree for {len(formula) - 1} more."
+    return f"They agree at {len(formula)} points. Observation 1 is at {text(formula[0])}."
 
 
 @SECTION.theorem("Multiplying β and β₀ by κ > 0 changes no point's signed distance.", "β ≠ 0")
@@ -151,7 +151,7 @@ def require_same_optimum(fit: Fit, refit: Fit, rows: np.ndarray) -> None:
 
 
 @SECTION.theorem(
-    "A point outside the margin can move anywhere outside the margin without moving the hyperplane.",
+    "A point outside the margin can move anywhere outside it without moving the hyperplane.",
     _SEPARABLE_LINEAR,
 )
 def other_points_may_move(subject: Subject) -> str:

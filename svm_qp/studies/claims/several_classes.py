@@ -15,7 +15,7 @@ _BUILT_IN = "more than two classes, so it is checked on built-in data"
 
 
 @SECTION.theorem(
-    "One-versus-one fits a machine to each of the K(K − 1)/2 pairs and picks a class with most votes.",
+    "One-versus-one fits a machine to each of the K(K − 1)/2 pairs and takes a vote.",
     _BUILT_IN,
 )
 def one_versus_one(subject: Subject) -> str:
@@ -33,7 +33,7 @@ def one_versus_one(subject: Subject) -> str:
         votes[np.arange(len(y)), table.winners],
         votes.max(axis=1),
     )
-    return f"{len(classes)} classes take {len(fit.solutions)} machines, whose votes match a count by pairs."
+    return f"{len(classes)} classes take {len(fit.solutions)} machines. The votes match a recount."
 
 
 @SECTION.theorem(

@@ -19,10 +19,9 @@ from svm_qp.studies.claims.checking import (
     try_example,
 )
 from svm_qp.studies.claims.maximal_margin import drop_the_rest, require_same_optimum
-from svm_qp.studies.claims.subject import Subject, example
+from svm_qp.studies.claims.subject import VALID_BUDGETS, Subject, example
 
 SECTION = Section("9.2")
-_VALID = "budgets for which M is positive and finite"
 
 
 @SECTION.theorem(
@@ -40,11 +39,13 @@ def meaning_of_slack(subject: Subject) -> str:
     require_at_most("1 and ε on the wrong side", 1, fit.slack[wrong], fit.noise)
     require_at_most("ε on a point's own side and 1", fit.slack[~wrong], 1, fit.noise)
     between = len(places) - right.sum() - wrong.sum()
-    return f"Points with ε = 0: {right.sum():,}. With 0 < ε ≤ 1: {between:,}. With ε > 1: {wrong.sum():,}."
+    return f"The three kinds have {right.sum():,}, {between:,} and {wrong.sum():,} points."
 
 
 @SECTION.theorem("A budget of 0 gives the maximal margin classifier, if there is one, or nothing.")
 def budget_zero(subject: Subject) -> str:
+    if not isinstance(subject.separation, NotSeparableError):
+        subject = subject.sample(24, 50)  # at the very end of its range a budget needs fractions
     separable = not isinstance(subject.separation, NotSeparableError) and bool(subject.hard)
     try:
         fit = subject.fit(subject.problem.with_budget(Fraction(0)))
@@ -53,20 +54,20 @@ def budget_zero(subject: Subject) -> str:
         return f"The classes are not separable, and the least valid budget is {text(error.least)}."
     require(separable, "The classes are not separable, yet it has a solution.", fit=fit.solution)
     require_same_optimum(subject.hard, fit, np.arange(subject.data.n))
-    return f"Both have M = {text(fit.solution.margin)}."
+    return f"On {subject.size}, both have M = {text(fit.solution.margin)}."
 
 
-@SECTION.theorem("No more points are misclassified than the budget.", _VALID)
+@SECTION.theorem("No more points are misclassified than the budget.", VALID_BUDGETS)
 def budget_bounds_errors(subject: Subject) -> str:
     found = []
     for fit in subject.by_budget:
         errors = np.count_nonzero(fit.numbers.exceeds(-fit.y * fit.f, fit.noise))
         require_at_most("The number of errors and the budget", errors, fit.budget)
         found.append(f"{errors:,} at {float(fit.budget):g}")
-    return f"Errors by budget: {', '.join(found)}."
+    return f"Errors by budget, on {len(fit.y):,} rows: {', '.join(found)}."
 
 
-@SECTION.theorem("A larger budget gives a wider margin, and all of it is spent.", _VALID)
+@SECTION.theorem("A larger budget gives a wider margin, and all of it is spent.", VALID_BUDGETS)
 def margin_widens(subject: Subject) -> str:
     fits = subject.by_budget
     for tight, loose in pairwise(fit.solution for fit in fits):
@@ -77,7 +78,7 @@ def margin_widens(subject: Subject) -> str:
             "Σε and the budget", np.maximum(1 - fit.y * fit.f, 0).sum(), fit.budget, noise
         )
     found = (f"{text(fit.solution.margin)} at {float(fit.budget):g}" for fit in fits)
-    return f"M by budget: {', '.join(found)}."
+    return f"M by budget, on {len(fit.y):,} rows: {', '.join(found)}."
 
 
 @SECTION.theorem("The points on or inside the margin alone give the same classifier.")
@@ -161,7 +162,7 @@ def one_meaning_of_support_vector() -> str:
     X, y = [[0, 0], [1, 0], [0, 1]], [1, 1, -1]
     fit = example(X, y)
     return try_example(
-        all((m <= 1) == (alpha > 0) for m, alpha in zip(fit.functional_margins, fit.alpha, strict=True)),
+        fit.support == tuple(i for i, m in enumerate(fit.functional_margins) if m <= 1),
         f"Positives (0, 0), (1, 0) and the negative (0, 1) have y·f(x) = "
         f"{text(fit.functional_margins)} and α = {text(fit.alpha)}.",
         X=X, y=y, fit=fit,

@@ -20,11 +20,13 @@ from svm_qp.studies.claims.checking import DoesNotApplyError
 
 TOLERANCE = 1e-7
 """For fits that are checked in floats. They are certified to a hundredth of it."""
+VALID_BUDGETS = "budgets for which M is positive and finite"
+_BUDGET_ROWS = 3000
 _EXACT_ROWS, _EXACT_CELLS = 40, 400
 
 
 class Fit:
-    """A solution's reported numbers beside f recomputed from the data: in fractions if that is quick.
+    """A solution's numbers beside f recomputed from the data, in fractions if that is quick.
 
     `noise` is how far two ways to compute a margin may differ, and 0 in fractions.
     """
@@ -128,7 +130,9 @@ class Subject:
 
     @cached_property
     def by_budget(self) -> list[Fit]:
-        """Fits at three rising budgets in the valid range."""
+        """Fits at three rising budgets in the valid range, on a sample of large data."""
+        if self.data.n > 2 * _BUDGET_ROWS:
+            return self.sample(_BUDGET_ROWS).by_budget
         most = Fraction(2 * int(min(np.bincount(self.data.y > 0))))
         least = to_fraction(float(self.soft.budget))
         if least > 0.99 * most:

@@ -72,7 +72,7 @@ def decision_polynomial(fit: Solution, *, exact: bool = True) -> DecisionPolynom
         signed = numbers.array(known.alpha)[support] * fit.data.y[support]
         table = numbers.array(monomials.evaluate(phi.monomials, numbers.array(points[support])))
         values = numbers.dot(signed, table) * numbers.array(phi.weights)
-    terms = {(): known.beta0}
+    terms: dict[Monomial, Any] = {(): known.beta0}
     for monomial, value in zip(phi.monomials, values, strict=True):
         if isinstance(points, Expansion):
             monomial = tuple(sorted(j for k in monomial for j in points.monomials[k]))

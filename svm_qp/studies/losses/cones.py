@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.data.arithmetic import FLOATS, RATIONALS
+from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
 from svm_qp.data.loss_problem import LossProblem
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.studies.losses.design import Design
@@ -24,8 +24,8 @@ def free_direction(equalities: Array, inequalities: Array) -> Array | None:
     """A d ≠ 0 with equalities @ d = 0 and inequalities @ d ≥ 0, if there is one."""
     fixed = _compress(equalities)
     every = np.vstack([fixed, inequalities])
-    _, null = _basis_and_null_vector(every)
-    return ray(np.vstack([every, -fixed])) if null is None else null
+    null = RATIONALS.dependency(_compress(every).T)
+    return null if null.any() else ray(np.vstack([every, -fixed]))
 
 
 def distance_to_kink(values: Array, rates: Array) -> Any:
@@ -34,18 +34,26 @@ def distance_to_kink(values: Array, rates: Array) -> Any:
     return (-values[closing] / rates[closing]).min() if closing.any() else 1
 
 
-def independent_features(problem: LossProblem) -> tuple[Indices, Array | None]:
-    """Features that span them all, and if any is left out, a change of (β₀, β) that keeps f."""
+def independent_features(problem: LossProblem) -> Indices:
+    """Features that, with any intercept, are independent and span all the others."""
     design = Design(problem, FLOATS)
-    found = _clearly_independent(design)
-    if found is None:
-        design = Design(problem, RATIONALS)
-        found = _basis_and_null_vector(design.columns)
-    basis, null = found
-    return basis[design.lead :] - design.lead, None if null is None else design.to_original(null)
+    basis = _clearly_independent(design)
+    if basis is None:
+        columns = _compress(Design(problem, RATIONALS).columns)
+        basis = RATIONALS.extend_basis(columns.T, columns.T[:0])
+    return basis[design.lead :] - design.lead
 
 
-def _clearly_independent(design: Design) -> tuple[Indices, Array | None] | None:
+def idle_direction(problem: LossProblem, numbers: Arithmetic) -> Array:
+    """A change of (β₀, β) that keeps f, where just the last feature depends on the others."""
+    design = Design(problem, numbers)
+    if not numbers.is_float:
+        return design.to_original(RATIONALS.dependency(_compress(design.columns).T))
+    others = np.linalg.lstsq(design.columns[:, :-1], -design.columns[:, -1])[0]
+    return design.to_original(np.append(others, 1))
+
+
+def _clearly_independent(design: Design) -> Indices | None:
     """The answer in floats, if the columns have full rank by far more than rounding."""
     from scipy.linalg import qr
 
@@ -56,30 +64,8 @@ def _clearly_independent(design: Design) -> tuple[Indices, Array | None] | None:
         centred = columns[:, lead:] - lead * columns[:, lead:].mean(axis=0)
         best = qr(centred, mode="r", pivoting=True)[1][: n - lead]
         basis = np.append(np.arange(lead), np.sort(best) + lead)
-    chosen = columns[:, basis]
-    values = np.linalg.eigvalsh(chosen.T @ chosen)
-    if values[0] <= max(1e-11, (1e3 * design.blur.max()) ** 2) * values[-1]:
-        return None
-    if k <= n:
-        return basis, None
-    null, spare = np.zeros(k), np.setdiff1d(np.arange(k), basis)[0]
-    null[basis], null[spare] = np.linalg.solve(chosen, -columns[:, spare]), 1
-    return basis, null
-
-
-def _basis_and_null_vector(matrix: Array) -> tuple[Indices, Array | None]:
-    """The earliest independent columns, and a d ≠ 0 with matrix @ d = 0 if there is one."""
-    matrix = _compress(matrix)
-    basis = RATIONALS.extend_basis(matrix.T, matrix.T[:0])
-    spare = np.setdiff1d(np.arange(matrix.shape[1]), basis)
-    if len(spare) == 0:
-        return basis, None
-    null, chosen = RATIONALS.zeros(matrix.shape[1]), matrix[:, basis]
-    null[spare[0]] += 1
-    if len(basis):
-        right = RATIONALS.dot(chosen.T, -matrix[:, spare[0]])
-        null[basis] = RATIONALS.factor(RATIONALS.dot(chosen.T, chosen))(right)
-    return basis, null
+    values = np.linalg.eigvalsh(columns[:, basis].T @ columns[:, basis])
+    return basis if values[0] > max(1e-11, (1e3 * design.blur.max()) ** 2) * values[-1] else None
 
 
 def _compress(matrix: Array) -> Array:

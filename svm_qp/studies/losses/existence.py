@@ -29,14 +29,14 @@ class NoMinimiserError(NoSolutionError):
 def refuse_if_separated(problem: LossProblem) -> None:
     """Raise NoMinimiserError if some f has every yᵢf(xᵢ) ≥ 0, and not all of them 0."""
     design = Design(problem, FLOATS)
-    strict = _strict_separator(design)
-    if strict is None:
+    direction = strict = _strict_separator(design)
+    if direction is None:
         design = Design(problem, RATIONALS)
         weak = ray(design.columns * design.y[:, None])
         if weak is None:
             return
         strict = _strict_separator(design)
-    direction = weak if strict is None else strict
+        direction = weak if strict is None else strict
     on_boundary = np.flatnonzero(design.numbers.dot(design.columns, direction) == 0)
     beta0, *beta = map(design.numbers.export, design.to_original(direction))
     kind = "complete" if strict is not None else "quasi-complete"

@@ -15,8 +15,8 @@ from svm_qp.data.arithmetic import (
 )
 from svm_qp.data.errors import CertificationError, LimitError
 from svm_qp.data.loss_problem import LossProblem
-from svm_qp.data.numbers import Array, Floats, Indices
-from svm_qp.studies.losses.cones import independent_features
+from svm_qp.data.numbers import Array, Floats
+from svm_qp.studies.losses.cones import idle_direction, independent_features
 from svm_qp.studies.losses.design import Design, Minimum
 from svm_qp.studies.losses.existence import NoMinimiserError, refuse_if_separated
 from svm_qp.studies.losses.hinge import hinge_minimum, intercept_interval, ridge_minimum
@@ -73,26 +73,30 @@ class _Reduced:
     """Without a penalty, a feature that the others determine is left out: its βⱼ is 0."""
 
     def __init__(self, problem: LossProblem) -> None:
-        self.width = 1 + problem.points.shape[1]
-        self.problem, self.null = problem, None
-        self.kept: Indices = np.arange(self.width)
+        self.whole = self.problem = problem
+        every = self.features = np.arange(problem.points.shape[1])
         if problem.penalty == "none":
-            features, self.null = independent_features(problem)
-            # If every column is 0 and there is no intercept, a zero column stands for them all.
-            features = features if len(features) or problem.intercept else np.arange(1)
-            self.problem, self.kept = problem.on_columns(features), np.append(0, features + 1)
+            self.features = independent_features(problem)
+            self.problem = problem.on_columns(self.features)
+        self.spare = np.setdiff1d(every, self.features)[:1]
 
     def minimum(self, numbers: Arithmetic, guess: Floats | None) -> Minimum:
         if (self.problem.loss, self.problem.penalty) == ("hinge", "ridge"):
             return ridge_minimum(self.problem, numbers)
         design, near = Design(self.problem, numbers), None
         if guess is not None:
-            near = floats(design.from_original(numbers.array(guess[self.kept])))
+            near = floats(
+                design.from_original(numbers.array(guess[np.append(0, self.features + 1)]))
+            )
         found = (hinge_minimum if self.problem.loss == "hinge" else smooth_minimum)(design, near)
         coefficients = self._padded(found.coefficients)
         another = None if found.another is None else self._padded(found.another)
-        if self.null is not None:
-            another = coefficients + numbers.array(self.null)
+        if len(self.spare):
+            features = np.append(self.features, self.spare)
+            another = coefficients.copy()
+            another[np.append(0, features + 1)] += idle_direction(
+                self.whole.on_columns(features), numbers
+            )
         return replace(found, coefficients=coefficients, another=another)
 
     def prove_a_minimiser_exists(self) -> Floats | None:
@@ -113,8 +117,8 @@ class _Reduced:
         return None
 
     def _padded(self, coefficients: Array) -> Array:
-        padded = np.full(self.width, coefficients[0] - coefficients[0])
-        padded[self.kept] = coefficients
+        padded = np.full(1 + self.whole.points.shape[1], coefficients[0] - coefficients[0])
+        padded[np.append(0, self.features + 1)] = coefficients
         return padded
 
 

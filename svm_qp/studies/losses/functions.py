@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from svm_qp.data.arithmetic import Arithmetic, floats
 from svm_qp.data.errors import InputError
@@ -55,6 +55,6 @@ def _rounded(formula: Callable[[Any, Any], Any], margins: Array, numbers: Arithm
     if numbers.is_float:
         with np.errstate(over="ignore"):
             return formula(np.exp, margins)
-    clipped = np.clip(margins, fmpq(-_FAR), fmpq(_FAR))
+    clipped = (min(max(margin, -_FAR), _FAR) for margin in margins)
     with ctx.workprec(16 - int(np.log2(numbers.eps))):
         return np.array([formula(arb.exp, arb(margin)).mid().fmpq() for margin in clipped])

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
-from svm_qp.data.document import Block, Math, Paragraph, Strong, Table
+from svm_qp.data.document import Block, Math, Paragraph, Strong, Table, Text
 from svm_qp.data.errors import InputError
 from svm_qp.data.loss_problem import LossProblem, pose_loss
 from svm_qp.data.notation import count_from_one
@@ -54,7 +54,7 @@ class LossCheck(Result):
         verdict = (
             Strong("A minimiser.", "good") if self.passed else Strong("Not a minimiser.", "bad")
         )
-        rows = [
+        rows: list[list[Text]] = [
             [each.name, Math(each.formula), show(each.residual, 2), _outcome(each.violations)]
             for each in self.conditions
         ]

@@ -119,6 +119,7 @@ def model_minimum(model: Model, start: Array) -> Array:
     for pivots in track(count(), "Choosing the lasso's features"):
         if numbers.eps and pivots > 50 * min(model.design.columns.shape) + 100:
             raise OverflowError
+        b[active] = numbers.rounded(b[active])
         solve, gradient = model.solver(active), model.gradient + model.bend(b - model.b)
         step = -solve((gradient + price * signs)[active])
         left = _advance(b, active, signs, step, numbers.number(1))

@@ -116,7 +116,7 @@ class Vertex:
         )
         jumps = np.concatenate([abs(rate[rows]), 2 * hinges.price[columns] * abs(step[columns])])
         order = np.argsort(lengths, kind="stable" if bland else None)
-        last = 0 if bland else min(np.count_nonzero(np.cumsum(jumps[order]) < gain), len(order) - 1)
+        last = 0 if bland else int(np.count_nonzero(np.cumsum(jumps[order[:-1]]) < gain))
         passed, stop = kinks[order[:last]], kinks[order[last]]
         basis.charged[passed[passed < n]] ^= True
         basis.signs[passed[passed >= n] - n] *= -1

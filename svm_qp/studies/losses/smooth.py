@@ -14,7 +14,7 @@ _CLOSE_CALL = 1000
 _ACCURATE = 2e-10
 
 
-def smooth_minimum(design: Design, near: Floats | None, most_steps: int = 1000) -> Minimum:
+def smooth_minimum(design: Design, near: Floats | None, most_steps: int = 500) -> Minimum:
     """Without a penalty the columns must be independent. OverflowError if it does not settle."""
     numbers, squared = design.numbers, design.problem.loss == "squared"
     b = target = numbers.array(_start(design, near))
@@ -25,7 +25,7 @@ def smooth_minimum(design: Design, near: Floats | None, most_steps: int = 1000) 
         change = floats(numbers.dot(design.columns, target - b))
         length = 1 if squared else _step_length(model, target, change)
         b = target if length == 1 else b + (target - b) * numbers.number(length)
-        size = np.abs(change).max() / unit
+        b, size = numbers.rounded(b), np.abs(change).max() / unit
         # Each step squares the error, so a small one is the last, as is one that gained nothing.
         if not numbers.eps or size <= numbers.eps**0.5 or before <= size < 0.1:
             return _audit(Model(design, b))
@@ -50,7 +50,7 @@ def _start(design: Design, near: Floats | None) -> Floats:
 
 
 def _step_length(model: Model, target: Array, change: Floats) -> float:
-    """Halve until the objective falls. It is sure to once no margin moves by more than 1."""
+    """Halve until the objective falls, as it must once no margin moves by more than 1."""
     price, ridge, loss = floats(model.price), floats(model.ridge), model.design.problem.loss
     y, f, b, step = (
         floats(model.design.y),
@@ -70,6 +70,11 @@ def _step_length(model: Model, target: Array, change: Floats) -> float:
         raise OverflowError
     while length * size > 1 and not objective(length) < objective(0):
         length /= 2
+    if model.design.numbers.is_float and length < 1 and not objective(length) < objective(0):
+        raise OverflowError  # the step is only rounding
+    # Far out on the loss's tail a whole step gains only one unit of margin.
+    while size > 0.5 and 1 <= length < 16 and objective(2 * length) < 0.9 * objective(length):
+        length *= 2
     return length
 
 

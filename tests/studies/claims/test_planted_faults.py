@@ -83,8 +83,8 @@ FAULTS = {
         corrupt("alpha", lambda alpha: alpha * MORE),
         "stationarity-in-slack complementary-slack strong-duality",
     ),
-    "α out of order": (
-        corrupt("alpha", lambda alpha: np.roll(alpha, 1)),
+    "α lopsided": (
+        corrupt("alpha", lambda alpha: alpha * np.arange(len(alpha))),
         "stationarity-in-beta0 substitution-gives-the-dual saddle-point "
         "one-point-can-shrink-the-margin",
     ),

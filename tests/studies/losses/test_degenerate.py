@@ -22,7 +22,7 @@ def grid_problem(seed):
     if seed % 4 == 0:
         X = np.column_stack([X, X[:, 0] * random.choice([-1, 1, 2]), X[:, :2].mean(axis=1)])
     y = np.append([1, -1], random.choice([-1, 1], n - 2))
-    return X, y, Fraction(int(random.integers(1, 7)), 2), bool(seed % 5)
+    return X, y, Fraction(int(random.integers(1, 7)), 2), bool(seed % 5) or not X.any()
 
 
 def objective(X, y, loss, penalty, lam, coefficients):

@@ -77,6 +77,20 @@ def test_the_lasso_by_hand():
     assert fit.predict([4]) == 10
 
 
+def test_wide_data_without_a_penalty_has_a_second_exact_minimiser():
+    X = np.array([[1, 3, 7, 2], [5, 0, 11, 3], [2, 9, 4, 17]])
+    exact = svm.solve_loss(X, [1, 2, 6], loss="squared", penalty=None).exact
+    assert exact.another != (exact.beta0, *exact.beta)
+    assert (X @ exact.another[1:] + exact.another[0]).tolist() == [1, 2, 6]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_constant_features_leave_only_the_intercept(loss):
+    fit = svm.solve_loss([[3, 1]] * 3, [1, 1, -1], loss=loss, penalty=None)
+    known = {"hinge": 1, "logistic": np.log(2), "exponential": np.log(2) / 2, "squared": 1 / 3}
+    assert (fit.beta0, fit.unique) == (pytest.approx(known[loss]), False)
+
+
 def test_hinge_and_ridge_keeps_the_interval_of_intercepts():
     fit = svm.solve_loss([-1, 1], [-1, 1], lam=2)
     assert (fit.beta0, fit.beta0_interval, fit.unique) == (0, (-0.5, 0.5), False)
