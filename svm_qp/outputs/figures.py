@@ -228,7 +228,7 @@ def _margin_diagram(fit: Solution) -> Figure:
     figure.set_size_inches(7, 4.8)
     _draw(fit, ax, regions=False, support=False)
     X, window = fit.data.X, window_around(fit.data.X)
-    foot = _feet(fit, window.low[None] + window.size * (0.9, 0.82))
+    foot = _feet(fit, window.low[None] + window.size * (0.88, 0.8))
     step = np.outer([1, -1], fit.beta) / fit.squared_norm
     draw_arrows(ax, np.repeat(foot, 2, axis=0), foot + step, "_")
     for middle in foot + step / 2:

@@ -106,7 +106,8 @@ function makeControls(setting, draft) {
       fill(slider, range(state));
       const [top, bottom = 1] = state[name].split("/");
       if (box.value !== state[name]) box.value = state[name];
-      if (!slider.matches(":focus")) slider.value = logarithmic ? Math.log10(top / bottom) : top / bottom;
+      if (!slider.matches(":focus"))
+        slider.value = logarithmic ? Math.log10(top / bottom) : top / bottom;
     };
     return { node, show };
   };
@@ -123,13 +124,29 @@ function makeControls(setting, draft) {
       if (state.snap) state.points = state.points.map((point) => point.map(Math.round));
     });
   const controls = [
-    choice("mode", [["hard", "hard margin"], ["cost", "cost"], ["budget", "budget"]]),
+    choice("mode", [
+      ["hard", "hard margin"],
+      ["cost", "cost"],
+      ["budget", "budget"],
+    ]),
     number("cost", "cost", (state) => state.mode === "cost", decades(3), true),
     number("budget", "budget", (state) => state.mode === "budget", budgets),
-    choice("kernel", setting.kernels.map((name) => [name, name])),
+    choice(
+      "kernel",
+      setting.kernels.map((name) => [name, name]),
+    ),
     number("degree", "degree", (state) => state.kernel === "polynomial", degrees),
-    number("gamma", "γ", (state) => ["polynomial", "radial"].includes(state.kernel), decades(2), true),
-    { node: html("label", {}, snap, "snap to integers"), show: (state) => (snap.checked = state.snap) },
+    number(
+      "gamma",
+      "γ",
+      (state) => ["polynomial", "radial"].includes(state.kernel),
+      decades(2),
+      true,
+    ),
+    {
+      node: html("label", {}, snap, "snap to integers"),
+      show: (state) => (snap.checked = state.snap),
+    },
   ];
   return {
     node: html("div", { class: "row" }, ...controls.map(({ node }) => node)),
@@ -140,7 +157,12 @@ function makeControls(setting, draft) {
 function makeTools(setting, draft) {
   const tools = { node: html("div", { class: "row" }), current: "plus" };
   const [minus, plus] = setting.classes;
-  const names = { plus: `● add ${plus}`, minus: `▲ add ${minus}`, relabel: "relabel", delete: "delete" };
+  const names = {
+    plus: `● add ${plus}`,
+    minus: `▲ add ${minus}`,
+    relabel: "relabel",
+    delete: "delete",
+  };
   const buttons = Object.entries(names).map(([name, text]) => {
     const button = html("button", { name, "aria-pressed": name === tools.current }, text);
     button.onclick = () => {
@@ -192,7 +214,8 @@ function drawPoints(layer, { points, signs }, marks, scale) {
       svg("circle", { class: "handle", r: 12 }),
       svg("path", { class: "marker", d: SHAPES[name] }),
     );
-    if (SHAPES[place]) node.append(svg("path", { class: alpha ? "ring" : "ring idle", d: SHAPES[place] }));
+    if (SHAPES[place])
+      node.append(svg("path", { class: alpha ? "ring" : "ring idle", d: SHAPES[place] }));
     if (points.length > MOST_NUMBERED) return;
     node.append(svg("text", { x: -15, y: -11 }, i + 1));
     if (alpha) node.append(svg("text", { y: 26 }, `α = ${alpha}`));
@@ -203,10 +226,12 @@ function listenForGestures(picture, draft, tools, scale) {
   const indexOf = (event) => Number(event.target.closest(".point")?.dataset.index ?? -1);
   const pixelsOf = ({ clientX, clientY }) =>
     new DOMPoint(clientX, clientY).matrixTransform(picture.getScreenCTM().inverse());
-  const move = (i, point) => draft.edit((state) => (state.points[i] = scale.settle(point, state.snap)));
+  const move = (i, point) =>
+    draft.edit((state) => (state.points[i] = scale.settle(point, state.snap)));
   const actions = {
     relabel: (i) => draft.edit((state) => (state.signs[i] *= -1)),
-    delete: (i) => draft.edit((state) => [state.points, state.signs].forEach((list) => list.splice(i, 1))),
+    delete: (i) =>
+      draft.edit((state) => [state.points, state.signs].forEach((list) => list.splice(i, 1))),
   };
   let press = null;
 
@@ -236,13 +261,18 @@ function listenForGestures(picture, draft, tools, scale) {
   };
   picture.onkeydown = (event) => {
     const [i, arrow] = [indexOf(event), ARROWS[event.key]];
-    const action = { Delete: actions.delete, Backspace: actions.delete, r: actions.relabel }[event.key];
+    const action = { Delete: actions.delete, Backspace: actions.delete, r: actions.relabel }[
+      event.key
+    ];
     if (i < 0 || !(arrow || action)) return;
     event.preventDefault();
     event.stopPropagation();
     if (action) return action(i);
     const step = (axis) => (draft.state.snap ? 1 : 10 ** (1 - scale.digits[axis]));
-    move(i, draft.state.points[i].map((value, axis) => value + arrow[axis] * step(axis)));
+    move(
+      i,
+      draft.state.points[i].map((value, axis) => value + arrow[axis] * step(axis)),
+    );
   };
 }
 
@@ -258,7 +288,8 @@ function drawReport({ message, facts, table }, scene) {
   const row = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const fact = ([name, value]) =>
     html("div", {}, html("dt", {}, name), html("dd", { "data-fact": name }, value));
-  fill(message, { class: scene.solved ? "message" : "message unsolved" }).textContent = scene.message;
+  fill(message, { class: scene.solved ? "message" : "message unsolved" }).textContent =
+    scene.message;
   facts.replaceChildren(...scene.facts.map(fact));
   table.replaceChildren(...scene.table.map((cells, i) => row(i ? "td" : "th", cells)));
 }
@@ -269,9 +300,15 @@ function render({ model, el }) {
   const [controls, tools] = [makeControls(setting, draft), makeTools(setting, draft)];
   const [shapes, points] = [svg("g", { class: "shapes" }), svg("g")];
   const viewBox = [-GUTTER, -4, setting.side + GUTTER + 4, setting.side + GUTTER + 4];
-  const picture = svg("svg", { viewBox: viewBox.join(" ") }, makeAxes(setting, scale), shapes, points);
+  const picture = svg(
+    "svg",
+    { viewBox: viewBox.join(" ") },
+    makeAxes(setting, scale),
+    shapes,
+    points,
+  );
   const report = { message: html("p"), facts: html("dl"), table: html("table") };
-  const key = "Drag any point. ○ on the margin, □ inside it, ◇ misclassified, ◌ on it with α = 0.";
+  const key = "Drag any point. ○ on the margin, □ inside it, ◇ misclassified, ◌ α = 0.";
   const root = html(
     "div",
     { class: "svm-explorer", "data-lm-suppress-shortcuts": "true" },
@@ -281,7 +318,13 @@ function render({ model, el }) {
       "div",
       { class: "panels" },
       html("div", { class: "board" }, picture, html("p", { class: "key" }, key)),
-      html("div", { class: "report" }, report.message, report.facts, html("div", { class: "scroll" }, report.table)),
+      html(
+        "div",
+        { class: "report" },
+        report.message,
+        report.facts,
+        html("div", { class: "scroll" }, report.table),
+      ),
     ),
   );
   let drawn = null;

@@ -120,7 +120,7 @@ def _kkt_table(fit: Solution, numbers: Any) -> list[list[str]]:
 def _brief(value: Any) -> str:
     """A fraction only where it is no longer than a decimal, to keep the table narrow."""
     text = show(value, 3)
-    return text if len(text) <= 6 else show(float(value), 3)
+    return text if len(text) <= 6 else f"{float(value):#.3g}"  # 0.500 is no exact ½
 
 
 def _svg_path(lines: Sequence[Floats], window: Window) -> str:

@@ -133,6 +133,8 @@ def session(lab_url):
         page = browser.new_page(viewport={"width": 1400, "height": 1300})
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE / 4)
+        addresses = []
+        page.on("request", lambda request: addresses.append(request.url))
         page.goto(lab_url)
         page.wait_for_function(
             """window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status
@@ -143,6 +145,8 @@ def session(lab_url):
         lab.widget.wait_for()
         yield lab
         browser.close()
+    local = ("http://127.0.0.1:", "blob:", "data:")
+    assert [address for address in addresses if not address.startswith(local)] == []
 
 
 @pytest.fixture
