@@ -35,6 +35,7 @@ PATH_ROWS = Limit(3_000, "rows for a path", "Use svm.cross_validate or solve on 
 GRID = Limit(100_000, "fits in a cross-validation", "Use a coarser grid or fewer folds.")
 DEGREE = Limit(30, "as a polynomial's degree", "Use a lower degree or the radial kernel.")
 DIGITS = Limit(100, "digits in a number", "Round the number.")
+FRACTION_DIGITS = Limit(4_000, "digits in a Fraction", "Convert it to a float.")
 EXPONENT = Limit(100, "as the size of a number's exponent", "Rescale the data, or round it to 0.")
 EXACT_CELLS = Limit(
     2_000_000, "numbers in exact arithmetic", "Use the decimal fields, or fewer rows."

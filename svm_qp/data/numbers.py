@@ -78,7 +78,7 @@ def _check_size(fraction: Fraction) -> None:
     if fraction:
         top, bottom = math.log10(abs(fraction.numerator)), math.log10(fraction.denominator)
         limits.EXPONENT.check(abs(math.floor(top - bottom)))
-        limits.DIGITS.check(min(top, bottom))
+        limits.FRACTION_DIGITS.check(min(top, bottom))
 
 
 def rational_root(value: Fraction) -> Fraction | None:

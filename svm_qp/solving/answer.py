@@ -110,7 +110,7 @@ class Answer:
         close = _CLOSE_CALL * self.error
         ties = (np.abs(floats(self.residual)) <= close) & held
         ties |= np.abs(floats(self.beyond + 1)) <= close
-        lower, upper = self.program.box[free].as_floats()
+        lower, upper = self.program.box[free].limits
         x = floats(self.x[free])
         # A lone free variable is fixed by Σa = 0, and with equal weights it is a whole cost.
         lone = len(free) == 1 and self.problem.intercept and self.problem.weights is None
@@ -193,12 +193,15 @@ class Answer:
         columns = self.problem.data.points[[]]
         return Classifier(kernel, numbers, vectors, coefficients, self.beta0, columns)
 
-    def certificate(self) -> KktReport | None:
-        """The independent KKT check of what the user will get, or None if that fails."""
+    def certificate(self, most: float = CERTIFIED) -> KktReport | None:
+        """The independent KKT check of what the user will get, or None if that fails.
+
+        No relative residual may pass `most`, even where rounding would excuse it.
+        """
         dual, numbers = self.dual, self.numbers
         alpha, slack = dual.alpha(self.x), self.slack[dual.group]
         candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
-        tolerance = CERTIFIED if numbers.is_float else numbers.eps**0.4
+        tolerance = most if numbers.is_float else numbers.eps**0.4
         report = check_conditions(self.problem, candidate, numbers, tolerance)
-        strict = all(condition.relative <= tolerance for condition in report.conditions)
+        strict = all(condition.relative <= most for condition in report.conditions)
         return report if report.passed and strict else None

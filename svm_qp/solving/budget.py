@@ -52,16 +52,20 @@ def _search(answer: Answer, budget: Any) -> Answer:
         excess = answer.total_slack - budget
         noise = NOISE * np.sum(floats(dual.weights) * (answer.slack > 0) * answer.error)
         over = bool(numbers.exceeds(excess, noise))
+        if over and answer.total_slack == 0:
+            raise InvalidBudgetError(answer.total_slack, answer)
         stretch = follow(answer, 1 if over else -1)
         end = None if stretch.length is None else answer.cost + stretch.direction * stretch.length
         root = answer.cost + excess / stretch.fall if stretch.fall > 0 else None
+        if root is not None and root <= 0:
+            root = None
         if root is not None and (
             end is None or not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
         ):
             return solve_at(dual, root, answer.x + stretch.x_rate * abs(root - answer.cost))
         if end is None:
             raise InvalidBudgetError(answer.total_slack, answer)
-        if numbers.eps and step > 200:
+        if numbers.eps and (step > 200 or not 0 < float(end) < 1e250):
             break
         low, high = (end, high) if over else (low, end)
         cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)

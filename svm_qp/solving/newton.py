@@ -22,7 +22,7 @@ def newton_guess(
     program: Program, x: Floats, multipliers: Floats, sigma: float, floor: float = 0
 ) -> Floats:
     """Stops once a round leaves every variable in its place, or the gradient is under `floor`."""
-    lower, upper = program.box.as_floats()
+    lower, upper = program.box.limits
     before, inside, last_move = None, program.size, 0.0
     for _ in track(range(30), "Approaching the optimum"):
         centre = x
@@ -64,7 +64,7 @@ def _proximal_step(
     Stops after a full step that moves at most the share `leeway` of the band in or out.
     """
     columns, soft = program.columns, program.softness
-    lower, upper = program.box.as_floats()
+    lower, upper = program.box.limits
     give = sigma if program.diagonal is None else 1 / (1 / sigma + program.diagonal)
     wish = (centre / sigma - program.linear - columns @ multipliers) * give
     x = np.minimum(np.maximum(wish, lower), upper)

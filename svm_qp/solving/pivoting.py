@@ -24,6 +24,9 @@ NOISE = 10
 """A value within this many estimated errors of zero is not acted on."""
 FLOOR = 1e-10
 """Where a Gram matrix is singular up to rounding, a smaller gradient is not worth chasing."""
+_GLARING = 1e-4
+"""Anything larger is taken for real without an error estimate, until the pivots get many."""
+_MANY_PIVOTS = 300
 
 
 class UnboundedError(ArithmeticError):
@@ -65,6 +68,17 @@ class Optimum:
         return own + _largest(self._probes[1])
 
     @cached_property
+    def x_noise(self) -> Any:
+        """A change that means nothing. On a nearly singular face it is far under the error."""
+        eps, gram, free = self.program.numbers.eps, self.program.gram, self.face.free
+        if not eps:
+            return 0.0
+        scale = np.abs(floats(self.x)).max()
+        if gram is not None and len(free) > 1:  # the change must not show in K·x either
+            scale = np.minimum(scale, gram.sizes[free] ** -2)
+        return np.minimum(NOISE * self.x_error, eps**0.66 * scale)
+
+    @cached_property
     def multiplier_error(self) -> Floats:
         exact = not self.program.numbers.eps
         return np.zeros(len(self.multipliers)) if exact else _largest(self._probes[2])
@@ -81,10 +95,8 @@ class Optimum:
         numbers, free, x = self.program.numbers, self.face.free, self.x.copy()
         if numbers.eps and len(free):
             box = self.program.box[free]
-            cap = numbers.eps**0.7 * np.abs(floats(x)).max()
-            noise = np.minimum(NOISE * self.x_error, cap)
             for bound, exists in ((box.lower, box.has_lower), (box.upper, box.has_upper)):
-                near = exists & ~numbers.exceeds(abs(x[free] - bound), noise)
+                near = exists & ~numbers.exceeds(abs(x[free] - bound), self.x_noise)
                 x[free[near]] = bound[near]
         return x
 
@@ -99,8 +111,8 @@ def _largest(probes: Array) -> Floats:
 
 def minimize(program: Program, start: Array) -> Optimum:
     """The optimum, or UnboundedError. Where rounding makes it go in circles, the last point."""
-    x, box = start.copy(), program.box
-    face, work = _first_face(program, x), 0
+    x, box, work = start.copy(), program.box, 0
+    face = _first_face(program, x)
     rough = program.numbers.is_float and program.gram is not None and program.size > 500
     crowded = rough and np.count_nonzero(box.interior(x)) > len(face.free) + 50
     if crowded:  # so that a guess which is good enough stays as it is
@@ -109,23 +121,15 @@ def minimize(program: Program, start: Array) -> Optimum:
     bland = False
     for pivots in track(count(), "Pivoting to the optimum"):
         point, free = _face_minimum(face, x), face.free
-        point.floor = FLOOR if crowded or (rough and pivots > 300) else 0
+        point.floor = FLOOR if crowded or (rough and pivots > _MANY_PIVOTS) else 0
+        wary = bland or pivots > _MANY_PIVOTS
         if not program.numbers.is_float:
             work += program.size * (len(program.target) + len(free) * (program.gram is not None))
             limits.EXACT_WORK.check(work)
-        inside = box[free].clip(point.x[free])
-        outside = np.flatnonzero(inside != point.x[free])
-        if len(outside):
-            overshoot = abs(inside - point.x[free])
-            outside = np.flatnonzero(program.numbers.exceeds(overshoot, NOISE * point.x_error))
-        if len(outside):
-            step = point.x[free] - x[free]
-            length, blocker = _longest_step(box, x, free[outside], step[outside])
-            _move(program, x, free, step, length, blocker)
+        blocker = _advance(point, x, wary)
+        if blocker is not None:
             face = Face(program, free[free != blocker])
             continue
-        x[free] = point.x[free] = inside
-
         rising, falling = box.can_rise(x), box.can_fall(x)
         state = hash((np.sort(free).tobytes(), rising.tobytes(), falling.tobytes()))
         if state in seen:
@@ -133,11 +137,32 @@ def minimize(program: Program, start: Array) -> Optimum:
                 break
             seen, bland = set(), True
         seen.add(state)
-        entering = _entering(point, rising, falling, bland)
+        entering = _entering(point, rising, falling, bland, wary)
         if entering is None:
             break
         face = Face(program, _release(point, x, entering))
     return point
+
+
+def _advance(point: Optimum, x: Array, wary: bool) -> int | None:
+    """Move x to the face's minimum, or else as far as the variable that is returned allows."""
+    program, free = point.program, point.face.free
+    goal = point.x[free]
+    inside = program.box[free].clip(goal)
+    # If the equalities alone fix the free variables, only rounding can have moved them.
+    outside = (inside != goal) & (len(free) > program.equalities.shape[1])
+    if outside.any():
+        overshoot = abs(inside - goal)
+        clear = program.numbers.is_float and not wary and overshoot > _GLARING * abs(x).max()
+        if not np.array_equal(clear, outside):
+            outside = program.numbers.exceeds(overshoot, point.x_noise)
+    if not outside.any():
+        x[free] = point.x[free] = inside
+        return None
+    step = goal - x[free]
+    length, blocker = _longest_step(program.box, x, free[outside], step[outside])
+    _move(program, x, free, step, length, blocker)
+    return blocker
 
 
 def _first_face(program: Program, x: Array) -> Face:
@@ -180,18 +205,17 @@ def _face_minimum(face: Face, start: Array) -> Optimum:
     return Optimum(face, x, multipliers, gradient)
 
 
-def _entering(point: Optimum, rising: Array, falling: Array, bland: bool) -> int | None:
+def _entering(point: Optimum, rising: Array, falling: Array, bland: bool, wary: bool) -> int | None:
     """The held variable whose move lowers the objective fastest, or under Bland the first."""
-    gradient = point.gradient
-    eager = (rising & (gradient < 0)) | (falling & (gradient > 0))
+    gradient, numbers = point.gradient, point.program.numbers
+    eager = np.where(gradient < 0, rising, falling & (gradient > 0))
     eager[point.face.free] = False
-    candidates = np.flatnonzero(eager)
-    if len(candidates) and point.program.numbers.eps:
-        noise = NOISE * point.gradient_error[candidates]
-        candidates = candidates[point.program.numbers.exceeds(abs(gradient[candidates]), noise)]
-    if len(candidates) == 0:
-        return None
-    return int(candidates[0 if bland else np.argmax(np.abs(floats(gradient[candidates])))])
+    (candidates,) = eager.nonzero()
+    sizes = np.abs(floats(gradient[candidates]))
+    if len(candidates) and numbers.eps and (wary or bland or sizes.max() < _GLARING):
+        real = sizes > NOISE * point.gradient_error[candidates]
+        candidates, sizes = candidates[real], sizes[real]
+    return int(candidates[0 if bland else sizes.argmax()]) if len(candidates) else None
 
 
 def _release(point: Optimum, x: Array, entering: int) -> Indices:

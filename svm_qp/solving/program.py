@@ -40,9 +40,13 @@ class Box:
         )
 
     def clip(self, x: Array) -> Array:
+        if x.dtype != object:
+            return np.minimum(np.maximum(x, self.limits[0]), self.limits[1])
         return np.where(self.can_rise(x), np.where(self.can_fall(x), x, self.lower), self.upper)
 
-    def as_floats(self) -> tuple[Floats, Floats]:
+    @cached_property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The bounds in floats, with infinities."""
         return (
             np.where(self.has_lower, floats(self.lower), -np.inf),
             np.where(self.has_upper, floats(self.upper), np.inf),

@@ -12,7 +12,8 @@ from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.finish import finish
-from svm_qp.solving.start import solve_at, solve_near
+from svm_qp.solving.start import solve_at, solve_changed, solve_near
+from svm_qp.solving.threads import suitable_threads
 
 _NEAR_THE_BOUNDARY = 1e-6
 
@@ -38,9 +39,14 @@ class Refitter:
 
     def decide_without(self, row: int, alpha: Floats) -> float:
         """f at one observation when it is left out of the fit that had this α."""
-        dual, near = self.dual.without(row), self.dual.gather(alpha) * self.dual.y
-        cost, point = FLOATS.number(self.problem.cost), self.problem.data.points[[row]]
-        return _decide(dual.problem, lambda: solve_at(dual, cost, near), point)[0][0]
+        dual, cost = self.dual.without(row), FLOATS.number(self.problem.cost)
+
+        def attempt() -> Answer:
+            if self.latest is None:
+                self.latest = solve_at(self.dual, cost, self.dual.gather(alpha) * dual.y)
+            return solve_changed(dual, cost, self.latest)
+
+        return _decide(dual.problem, attempt, self.problem.data.points[[row]])[0][0]
 
 
 def _decide(
@@ -49,7 +55,7 @@ def _decide(
     """In floats if they are certified and leave no sign in doubt, else by the full method."""
     answer = None
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), suitable_threads(problem):
             answer = attempt()
             if answer.certificate() is not None:
                 values, rounding = answer.classifier().estimate(points)

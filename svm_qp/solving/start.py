@@ -33,6 +33,15 @@ def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
     return solve_at(dual, cost, nearby.rescaled(float(cost)))
 
 
+def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
+    """Start from the float optimum at the same cost, before a small change to the weights."""
+    program = dual.program(cost)
+    near: Array | None = program.box.clip(before.x)
+    if program.gram is not None and np.count_nonzero(before.inside) > 15:
+        near = working_set_guess(program, program.gram, near, before.optimum.multipliers.sum())
+    return solve_at(dual, cost, near)
+
+
 def _fast_guess(dual: Dual, cost: Any, nearby: Answer | None = None) -> Array:
     """Signed multipliers near the optimum. `nearby` is the optimum at a neighbouring cost."""
     n = len(dual.y)

@@ -42,6 +42,8 @@ def follow(answer: Answer, direction: int) -> Stretch:
     rate = np.where(
         at_lower, lower_rate, np.where(at_upper, upper_rate, x * direction / answer.cost)
     )
+    if direction > 0 and not answer.slack.any():
+        rate = numbers.zeros(program.size)  # the hard margin: a higher cap changes nothing
     cone = Box(lower_rate, upper_rate, at_lower, at_upper)
     moving = replace(program, linear=numbers.zeros(program.size), box=cone)
     multipliers = numbers.zeros(len(program.target))

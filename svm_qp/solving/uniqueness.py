@@ -73,7 +73,7 @@ class OptimalSet:
         rough = OptimalSet.__new__(OptimalSet)
         rough.numbers = FLOATS
         columns = rough._basis(floats(program.columns))
-        lower, upper = box.as_floats()
+        lower, upper = box.limits
         in_floats = Program(
             FLOATS,
             np.zeros(program.size),

@@ -78,7 +78,7 @@ class _Part:
             self.hessian.flat[:: len(rows) + 1] += program.diagonal[rows]
         self.pull = self.hessian @ self.x - self.gradient + level
         self.total = self.x.sum() - x.sum() if len(program.target) else None
-        self.lower, self.upper = program.box[rows].as_floats()
+        self.lower, self.upper = program.box[rows].limits
         self.height = self.hessian.diagonal().mean()
 
     def swap_blocks(self) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import svm_qp as svm
+from svm_qp.solving import walk
 from tests.known import BINARY, case_id, options_of
-from tests.random_problems import grid_points
+from tests.random_problems import grid_points, seeds
 
 SOFT = [case for case in BINARY if case["C"] is not None and "loss" not in case]
 
@@ -79,3 +80,18 @@ def test_max_cost_stops_the_events_but_not_the_answers():
 def test_bad_questions_are_refused(options, message):
     with pytest.raises(svm.InputError, match=message):
         svm.path([-1, 1], [-1, 1]).at(**options)
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_the_path_in_floats_has_the_exact_events(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X, y = grid_points(rng, rng.integers(25, 40), 3, reach=rng.choice([1, 3, 1000]))
+    options = {"intercept": seed % 5 > 0, "kernel": svm.Polynomial(2) if seed % 4 == 0 else None}
+    exact = svm.path(X / 4, y, **options)
+    monkeypatch.setattr(walk, "_FEW_ROWS", 0)
+    rounded = svm.path(X / 4, y, **options)
+    assert all(isinstance(cost, Fraction) for cost in exact.breakpoints)
+    assert all(isinstance(cost, float) for cost in rounded.breakpoints)
+    assert rounded.breakpoints == pytest.approx(exact.breakpoints, rel=1e-8)
+    moves = [[(e.point, e.before, e.after) for e in path.events] for path in (rounded, exact)]
+    assert moves[0] == moves[1]
