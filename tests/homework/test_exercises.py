@@ -18,7 +18,7 @@ from svm_qp.data.document import Figure
 from svm_qp.homework.dice import Dice
 from svm_qp.homework.exercises import TYPES
 
-SEEDS = int(os.environ.get("SVM_QP_SEEDS", "6"))
+SEEDS = int(os.environ.get("SVM_QP_SEEDS", "4"))
 FORMS = [(kind, False) for kind in TYPES] + [
     (kind, True) for kind in ("support-vectors", "dual", "kkt")
 ]

@@ -115,10 +115,11 @@ def _is_untouched(path: Path, earlier: Assignment | None) -> bool:
     if earlier is None:
         return False
     try:
-        cells = {cell.lstrip("'") for row in read_rows(path) for cell in row.cells[:2]}
-        rest = [cell for row in read_rows(path)[1:] for cell in row.cells[2:]]
+        rows = read_rows(path)
     except InputError:
         return False
+    cells = {cell.lstrip("'") for row in rows for cell in row.cells[:2]}
+    rest = [cell for row in rows[1:] for cell in row.cells[2:]]
     ours = {cell.lstrip("'") for row in blank_sheet(earlier) for cell in row[:2]}
     return not any(rest) and cells - {""} <= ours and _has_one_sheet(path)
 

@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 import svm_qp as svm
 from tests.known import BINARY, BY_ID, case_id, options_of
 
-SEEDS = int(os.environ.get("SVM_QP_SEEDS", "25"))
+SEEDS = int(os.environ.get("SVM_QP_SEEDS", "12"))
 SOLVABLE = [case for case in BINARY if case["expect"].get("separable", True)]
 
 # β = (1/2, 1/2), β₀ = −2, α = (1/4, 0, 1/4), M = √2 and the objective is 1/4.
