@@ -55,7 +55,7 @@ def claims(
     refuse_unknown(unknown)
     if (X is None) != (y is None):
         raise InputError("Give both X and y, or neither for the built-in data.")
-    chosen, source = _choose(only), "your data" if X is not None else "built-in data"
+    chosen, source = _choose(only), "the given data" if X is not None else "built-in data"
     if X is None:
         X, y = datasets.seven_points()
     if cost is None and budget is None:

@@ -39,7 +39,11 @@ def _fit(subject: Subject, loss: str, penalty: str | None, lam: Fraction | None)
 
 def _rounding(fit: LossFit) -> float:
     """Of f, when it is computed from β in floats."""
-    return 100 * FLOATS.eps * (fit.problem.points.column_sizes @ np.abs(fit.beta) + abs(fit.beta0))
+    return (
+        100
+        * FLOATS.eps
+        * float(fit.problem.points.column_sizes @ np.abs(fit.beta) + abs(fit.beta0))
+    )
 
 
 @SECTION.theorem("The slack is the hinge loss: ξᵢ = max(0, 1 − yᵢf(xᵢ)).")

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from svm_qp import datasets
+from svm_qp.data.arithmetic import floats
 from svm_qp.data.errors import BudgetError, NotSeparableError
 from svm_qp.data.problem import pose
 from svm_qp.optimality.solution import Place
@@ -96,7 +97,7 @@ def bias_and_variance(subject: Subject) -> str:
     spreads, errors, budgets = [], [], []
     for cost in (100, "1/100"):
         fits = [subject.solve(pose(X, y, cost=cost)) for X in samples]
-        spreads.append(np.var([fit.beta / np.linalg.norm(fit.beta) for fit in fits], axis=0).sum())
+        spreads.append(np.var([floats(fit.beta) * fit.margin for fit in fits], axis=0).sum())
         errors.append(np.mean([fit.functional_margins < 0 for fit in fits]))
         budgets.append(np.mean([fit.budget for fit in fits]))
     require_at_most("The variances at the large and the small budget", spreads[1], spreads[0])

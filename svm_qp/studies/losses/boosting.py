@@ -138,7 +138,7 @@ def _best_length(margins: Floats, rates: Floats, groups: list[Array]) -> float |
         return None
 
     def pull(length: float) -> float:
-        return _weights(margins + length * rates, groups)[0] @ rates
+        return float(_weights(margins + length * rates, groups)[0] @ rates)
 
     high = 1 / np.abs(rates).max()
     while pull(high) > 0:

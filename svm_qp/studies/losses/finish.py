@@ -82,7 +82,7 @@ class _Reduced:
 
     def minimum(self, numbers: Arithmetic, guess: Floats | None) -> Minimum:
         if (self.problem.loss, self.problem.penalty) == ("hinge", "ridge"):
-            return ridge_minimum(self.problem, numbers)
+            return ridge_minimum(self.problem, numbers, guess)
         design, near = Design(self.problem, numbers), None
         if guess is not None:
             near = floats(

@@ -127,7 +127,7 @@ class LossFit(Result, Drawable):
         table = Table(["", "coefficient", "another minimiser"][: 1 + len(columns)], shown)
         return [
             table,
-            *[Paragraph(f"{len(rows) - len(shown):,} more are in `beta`.")] * (shown != rows),
+            *[Paragraph(f"{len(rows) - len(shown):,} more are not shown.")] * (shown != rows),
         ]
 
 
@@ -136,7 +136,7 @@ def certified_fit(
 ) -> LossFit:
     found, certificate = finish(problem, guess)
     if guess is not None and found.another is not None:
-        found, certificate = finish(problem)  # where there is a choice, no guess may make it
+        return certified_fit(problem)  # where there is a choice, no guess may make it
     numbers, (beta0, *_) = found.numbers, found.coefficients
     beta, one = found.coefficients[None, 1:], numbers.array([1])
     return LossFit(

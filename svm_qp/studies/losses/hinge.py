@@ -9,7 +9,8 @@ from svm_qp.data.kernels import Linear
 from svm_qp.data.loss_problem import LossProblem
 from svm_qp.data.numbers import Array, Floats
 from svm_qp.data.problem import SvmProblem
-from svm_qp.solving.entry import solve_natively
+from svm_qp.solving.finish import Guess, finish
+from svm_qp.solving.solution import as_solution
 from svm_qp.studies.losses.cones import distance_to_kink, free_direction
 from svm_qp.studies.losses.design import Design, Minimum
 from svm_qp.studies.losses.simplex import Hinges, Vertex, lowest_vertex
@@ -32,13 +33,16 @@ def hinge_minimum(design: Design, near: Floats | None) -> Minimum:
     )
 
 
-def ridge_minimum(problem: LossProblem, numbers: Arithmetic) -> Minimum:
+def ridge_minimum(problem: LossProblem, numbers: Arithmetic, near: Floats | None) -> Minimum:
     """Dividing by 2λ gives the soft margin at cost 1/(2λ), where the slopes are −yᵢαᵢ/cost."""
-    cost = 1 / (2 * problem.lam)
-    fit = solve_natively(SvmProblem(problem.data, Linear(), cost, intercept=problem.intercept))
+    cost, data, guess = 1 / (2 * problem.lam), problem.data, None
+    if near is not None:  # α is the cost inside the margin, 0 outside, and between them on it
+        shortfall = 1 - data.y * (data.X @ near[1:] + near[0])
+        guess = Guess(float(cost) * np.clip(0.5 + 1e4 * shortfall, 0, 1))
+    fit = as_solution(finish(SvmProblem(data, Linear(), cost, intercept=problem.intercept), guess))
     known: Any = fit if numbers is FLOATS else fit.exact
     coefficients = numbers.array([known.beta0, *known.beta])
-    slopes = -problem.data.y * numbers.array(known.alpha) / numbers.number(cost)
+    slopes = -data.y * numbers.array(known.alpha) / numbers.number(cost)
     low, high = known.beta0_interval
     return Minimum(
         numbers, coefficients, slopes, numbers.array([low, *known.beta]) if low < high else None

@@ -48,7 +48,8 @@ class LassoPath(Result, Drawable):
         return np.array([fit.total_loss for fit in self.fits])
 
     def describe(self) -> Sequence[Block]:
-        rows, before, lams = [], set[int](), self.lams
+        rows: list[list[str]] = []
+        before, lams = set[int](), self.lams
         for fit, lam, norm in zip(self.fits, lams, self.norms, strict=True):
             now = set(fit.nonzero.tolist())
             if now != before or not rows:
