@@ -121,7 +121,11 @@ def kkt(X, y, cost, hidden):
     losses = np.array([np.maximum(1 - y * (X @ found["beta"] + b), 0).sum() for b in kinks])
     best = kinks[losses < losses.min() + 1e-5]
     mu = float(Fraction(cost)) - found["alpha"]
+    # LIBSVM may stop at an end of the interval, and the key gives its middle.
+    middle = (min(best) + max(best)) / 2
     return found | {
+        "beta0": middle,
+        "slack": np.maximum(1 - y * (X @ found["beta"] + middle), 0),
         "missing_alpha": found["alpha"][hidden],
         "mu": mu,
         "beta0_interval": [min(best), max(best)],
