@@ -6,15 +6,17 @@ ordinary array code, written once: rationals live in arrays of objects.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from svm_qp.data import limits
 from svm_qp.data.numbers import Array, Floats, Indices
-from svm_qp.data.points import Points, shortest_decimal
+from svm_qp.data.points import Points
 
 Solver = Callable[[Array], Array]
 
@@ -97,6 +99,7 @@ class Arithmetic:
 
 
 _RANK_CUT = 1e-10
+_converted: WeakKeyDictionary[Points, Array] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -110,12 +113,17 @@ class Rationals(Arithmetic):
         if isinstance(value, fmpq):
             return value
         if isinstance(value, float):
-            value = shortest_decimal(float(value))
+            return fmpq(*Decimal(repr(float(value))).as_integer_ratio())  # its shortest decimal
         return fmpq(int(value.numerator), int(value.denominator))
 
     def array(self, values: Any) -> Array:
         if isinstance(values, Points):
-            values = values.floats if values.typed is None else values.typed
+            if values not in _converted:
+                _converted[values] = self.array(
+                    values.floats if values.typed is None else values.typed
+                )
+                _converted[values].flags.writeable = False
+            return _converted[values]
         values = np.asarray(values)
         limits.EXACT_CELLS.check(values.size)
         if values.dtype.kind in "fbiu" and values.size > 64:

@@ -74,7 +74,9 @@ LITERAL_CELLS = Limit(
 ANSWER_LENGTH = Limit(100_000, "characters in an answer", "Give a long vector as a Python list.")
 STUDENTS = Limit(5_000, "students in a class", "Split the class list, and keep the same seed.")
 PROBLEMS = Limit(50, "problems in an assignment", "Split it into several assignments.")
-PLAN_BYTES = Limit(1_000_000, "bytes in an assignment's TOML file", "Check that it is the right file.")
+PLAN_BYTES = Limit(
+    1_000_000, "bytes in an assignment's TOML file", "Check that it is the right file."
+)
 EXPLORER_POINTS = Limit(500, "points in the explorer", "Use fewer points, or svm.solve and a plot.")
 TEXT_CELLS = Limit(
     10_000_000,

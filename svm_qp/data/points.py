@@ -15,6 +15,7 @@ from svm_qp.data.numbers import Array, Floats, to_fraction
 from svm_qp.data.progress import track
 
 _LARGEST_WHOLE_FLOAT = 2**53
+_SHORT_FLOAT_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class Points:
         """Every entry as a Fraction."""
         if self.typed is not None:
             return self.typed.copy()
-        return np.frompyfunc(shortest_decimal, 1, 1)(self.floats)
+        return np.asarray(np.frompyfunc(shortest_decimal, 1, 1)(self.floats))
 
 
 def shortest_decimal(value: float) -> Fraction:
@@ -103,6 +104,8 @@ def _as_table(X: Any, what: str) -> Array:
         raise InputError(f"{what} is empty. Give at least one row and one column.")
     if isinstance(X, list | tuple) and table.dtype.kind == "f" and _has_long_integer(X, table):
         table = np.array(X, dtype=object)
+    if table.dtype.kind == "f" and table.itemsize < 8 and table.size <= _SHORT_FLOAT_CELLS:
+        table = table.astype(str).astype(float)  # a float32 0.1 is 1/10 too
     table = table.reshape(len(table), -1)
     check_shape(*table.shape)
     return table
@@ -143,7 +146,7 @@ def _floats_hold(table: Array) -> bool:
 def _suspects(floats: Floats) -> list[tuple[int, int]]:
     """The first cell, if any, that is not finite or has an exponent past the limit."""
     most = limits.EXPONENT.most
-    for part in row_blocks(*floats.shape, "Checking the data"):
+    for part in row_blocks(len(floats), floats.shape[1], "Checking the data"):
         size = np.abs(floats[part])
         bad = ~(size < 10.0 ** (most + 1)) | ((size < 10.0**-most) & (size > 0))
         if bad.any():

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class SvmProblem:
     def is_hard(self) -> bool:
         return self.cost is None and self.budget is None
 
-    @property
+    @cached_property
     def weight_column(self) -> Points:
         return Points(np.ones((self.data.n, 1))) if self.weights is None else self.weights
 
@@ -74,6 +75,9 @@ def pose(
 ) -> SvmProblem:
     """Validate what a user gave. `svm_qp.solve` explains each keyword."""
     refuse_unknown(unknown)
+    for name, flag in (("intercept", intercept), ("squared_slack", squared_slack)):
+        if not isinstance(flag, bool | int | np.bool_):
+            raise InputError(f"{name} must be True or False, not {flag!r}.")
     if cost is not None and budget is not None:
         raise InputError("Give a cost or a budget, not both: each decides the other.")
     if squared_slack and cost is None:
@@ -120,12 +124,13 @@ def as_weights(weights: Any, classes: tuple[Any, ...], codes: Indices) -> Points
             code = find_label(label, classes, "A class in weights")
             by_class[code] = to_positive(weight, f"The weight of class {label!r}")
         return as_points(by_class)[codes]
+    forms = 'Give one weight a row, a {label: weight} mapping or "balanced".'
+    if np.isscalar(weights):
+        raise InputError(f"weights is {weights!r}. {forms}")
     column = as_points(weights, "weights")
     if column.shape != (len(codes), 1):
-        raise InputError(
-            f"weights has {column.floats.size} values but X has {len(codes)} rows. "
-            'Give one weight a row, a {label: weight} mapping or "balanced".'
-        )
+        size = column.floats.size
+        raise InputError(f"weights has {size} values but X has {len(codes)} rows. {forms}")
     values = column.floats[:, 0]
     if values.min() < 0:
         raise InputError(f"The weight in row {values.argmin() + 1} is negative. Use 0 or more.")

@@ -161,9 +161,9 @@ def check_conditions(
             excess = abs((weights * slack).sum() - numbers.number(problem.budget))
             scale = floats(weights) @ (reach * (sizes > 0))
             require("budget spent", r"\sum_i \xi_i = \text{budget}", None, excess, scale)
-    scale, rounding = max(abs(float(primal)), abs(float(dual))), np.sum(sizes * f.rounding)
+    size, blur = max(abs(float(primal)), abs(float(dual))), np.sum(sizes * f.rounding)
     formula = r"\text{primal} = \text{dual}"
-    require("duality gap", formula, None, abs(primal - dual), scale, rounding)
+    require("duality gap", formula, None, abs(primal - dual), size, blur)
     return KktReport(tuple(conditions), float(primal), float(dual))
 
 

@@ -59,6 +59,9 @@ class FollowUp(Protocol):
 
     def exact(self) -> ExactSolution | None: ...
 
+    @property
+    def finer_classifier(self) -> Classifier | None: ...
+
     def alpha_ranges(self) -> Array: ...
 
     def cost_range(self) -> tuple[Any, Any]: ...
@@ -168,8 +171,13 @@ class Solution(Result, Drawable):
         return self.follow_up.cost_range()
 
     def decision_function(self, X: Any) -> Floats:
-        """f(x) for each row of X."""
-        return self.classifier(X)
+        """f(x) for each row of X. Except on large data, it is exactly 0 on the boundary."""
+        points = self.classifier.accept(X)
+        values = self.classifier(points)
+        close = np.abs(values) <= 1e-9 * (1 + abs(self.beta0))
+        if close.any() and (finer := self.follow_up.finer_classifier) is not None:
+            values[close] = finer(points[close])
+        return values
 
     def predict(self, X: Any) -> Array:
         """The +1 class's label where f(x) > 0, else the −1 class's."""

@@ -65,15 +65,19 @@ class Answer:
         """β, where features are explicit, and ‖β‖². Both are exactly 0 if only rounding is left."""
         numbers, program, x = self.numbers, self.program, self.x
         if program.gram is None:
-            beta = self.optimum.multipliers[: program.features]
+            normal = self.optimum.multipliers[: program.features]
             noise = NOISE * self.optimum.multiplier_error[: program.features]
-            beta = np.where(numbers.exceeds(abs(beta), noise), beta, numbers.number(0))
-            return beta, beta @ (beta * program.softness[: program.features])
+            normal = np.where(numbers.exceeds(abs(normal), noise), normal, numbers.number(0))
+            return normal, normal @ (normal * program.softness[: program.features])
         linear = isinstance(self.problem.kernel, Linear)
         beta = numbers.dot(x, program.gram.X) if linear else None
-        norm = x @ program.gram.times(x)
-        if numbers.exceeds(norm, NOISE * self._norm_rounding):
-            return beta, norm
+        pull = program.gram.times(x)
+        if numbers.exceeds(x @ pull, NOISE * self._norm_rounding):
+            return beta, x @ pull
+        if numbers.eps and numbers.exceeds(abs(pull), NOISE * self.error).any():
+            # ‖β‖² is lost in rounding, yet f shows that β ≠ 0: ⟨β, φ(x)⟩² ≤ ‖β‖²·K(x, x).
+            least = np.nanmax((floats(pull) / program.gram.sizes) ** 2)
+            return beta, max(x @ pull, numbers.number(float(least)))
         return None if beta is None else numbers.zeros(len(beta)), numbers.number(0)
 
     @property
@@ -85,7 +89,7 @@ class Answer:
     def slack(self) -> Array:
         return np.where(self.beyond < 0, -self.beyond, self.numbers.number(0))
 
-    @property
+    @cached_property
     def total_slack(self) -> Any:
         power = 2 if self.problem.squared_slack else 1
         return self.dual.weights @ self.slack**power

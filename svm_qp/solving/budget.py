@@ -20,7 +20,7 @@ from svm_qp.solving.dual import Dual
 from svm_qp.solving.pivoting import NOISE
 from svm_qp.solving.repeats import with_both_labels
 from svm_qp.solving.start import solve_at, solve_near
-from svm_qp.solving.stretch import follow
+from svm_qp.solving.stretch import Stretch
 
 
 class InvalidBudgetError(Exception):
@@ -54,23 +54,36 @@ def _search(answer: Answer, budget: Any) -> Answer:
         over = bool(numbers.exceeds(excess, noise))
         if over and answer.total_slack == 0:
             raise InvalidBudgetError(answer.total_slack, answer)
-        stretch = follow(answer, 1 if over else -1)
-        end = None if stretch.length is None else answer.cost + stretch.direction * stretch.length
+        stretch = Stretch(answer, 1 if over else -1)
+        end = stretch.end
         root = answer.cost + excess / stretch.fall if stretch.fall > 0 else None
-        if root is not None and root <= 0:
-            root = None
-        if root is not None and (
-            end is None or not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
-        ):
-            return solve_at(dual, root, answer.x + stretch.x_rate * abs(root - answer.cost))
+        if root is not None and not over and not numbers.exceeds(-excess, noise):
+            return answer
+        if root is not None and root > 0 and _reaches(stretch, abs(excess), noise):
+            return solve_at(dual, root, stretch.x_at(root))
         if end is None:
             raise InvalidBudgetError(answer.total_slack, answer)
-        if numbers.eps and (step > 200 or not 0 < float(end) < 1e250):
+        if numbers.eps and (step > 300 or not 0 <= float(end) < 1e250):
             break
         low, high = (end, high) if over else (low, end)
+        spent_at_end = not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
+        if spent_at_end or (
+            root is None and step % 3 < 2 and end > 0
+        ):  # a flat line points nowhere
+            answer = solve_at(dual, end, stretch.x_at(end))
+            continue
         cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)
         answer = solve_near(dual, cost, answer)
     raise ArithmeticError("rounding keeps the bracket from closing")
+
+
+def _reaches(stretch: Stretch, excess: Any, noise: float) -> bool:
+    """Going down, the very end does not count: smaller costs may have the same total slack."""
+    if stretch.length is None:
+        return True
+    spare = stretch.length * stretch.fall - excess
+    exceeds = stretch.numbers.exceeds
+    return bool(exceeds(spare, noise) if stretch.direction < 0 else not exceeds(-spare, noise))
 
 
 def _next_cost(low: Any, high: Any, root: Any, number: Callable[[Any], Any]) -> Any:

@@ -31,44 +31,36 @@ class Dual:
         self.first, self.group = group_repeats(data.points, data.y)
         self.merged = len(self.first) < data.n
         points = data.points[self.first] if self.merged else data.points
-        self.y = data.y[self.first]
+        self.X, self.y = numbers.array(points), data.y[self.first]
         self.point_weights = numbers.array(problem.weight_column)[:, 0]
         self.weights = self.gather(self.point_weights)
-        self.X = numbers.array(points)
-
-        n, linear = len(self.y), isinstance(problem.kernel, Linear)
-        table, feature_weights = problem.kernel.features(self.X, numbers) or (self.X, None)
-        features = 0 if feature_weights is None else table.shape[1]
-        # With an intercept, moving the features changes only β₀. Centred, they keep more digits.
-        self.centre = numbers.zeros(table.shape[1])
-        if (features or linear) and problem.intercept and numbers.is_float:
-            self.centre = np.ones(n) @ table / n
-        columns = numbers.zeros(n, features + problem.intercept)
-        columns[:, features:] = numbers.number(1)
-        gram, column_sizes = None, np.ones(columns.shape[1])
-        if features:
-            np.subtract(table, self.centre, out=columns[:, :features])
-            if numbers.eps:
-                column_sizes[:features] = (
-                    data.points if linear else Points(floats(table))
-                ).column_sizes
-        else:
-            limits.KERNEL_ROWS.check(n)
-            sizes = problem.kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
-            gram = Gram(problem.kernel, self.X - self.centre, sizes, numbers)
         # At a tiny cost f is nearly the heavier class's sign. Measuring from there saves digits.
         self.level = int(np.sign(floats(self.weights) @ self.y)) if problem.intercept else 0
-        self._program = Program(
-            numbers,
-            numbers.array(self.level - self.y),
-            self.box(None),
-            columns,
-            numbers.zeros(columns.shape[1]),
-            column_sizes,
-            features,
-            gram,
-            feature_weights=feature_weights,
-        )
+        self.centre, self._program = self._hard_margin(points)
+
+    def _hard_margin(self, points: Points) -> tuple[Array, Program]:
+        """With explicit features where they are few, and else with the Gram matrix."""
+        numbers, kernel, intercept = self.numbers, self.problem.kernel, self.problem.intercept
+        n, linear = len(self.y), isinstance(kernel, Linear)
+        table, feature_weights = kernel.features(self.X, numbers) or (self.X, None)
+        features = 0 if feature_weights is None else table.shape[1]
+        # With an intercept, moving the features changes only β₀. Centred, they keep more digits.
+        centred = (features or linear) and intercept and numbers.is_float
+        centre = np.ones(n) @ table / n if centred else numbers.zeros(table.shape[1])
+        columns = numbers.zeros(n, features + intercept)
+        columns[:, features:] = numbers.number(1)
+        gram, sizes = None, np.ones(columns.shape[1])
+        if features:
+            np.subtract(table, centre, out=columns[:, :features])
+            if numbers.eps:
+                sizes[:features] = (points if linear else Points(floats(table))).column_sizes
+        else:
+            limits.KERNEL_ROWS.check(n)
+            rounding = kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
+            gram = Gram(kernel, self.X - centre, rounding, numbers)
+        pull, target = numbers.array(self.level - self.y), numbers.zeros(columns.shape[1])
+        program = Program(numbers, pull, self.box(None), columns, target, sizes, features, gram)
+        return centre, replace(program, feature_weights=feature_weights)
 
     @property
     def natural_cost(self) -> float:
@@ -129,29 +121,21 @@ class Dual:
 
     def feasible(self, near: Array, box: Box) -> Array:
         """A point of the box with Σa = 0, made by shrinking the heavier class of a guess."""
-        x = self.numbers.array(near).copy()
-        if not self.numbers.is_float:
-            # A guess that sits on a bound in floats is meant to sit on it exactly.
-            for bound in (box.lower, box.upper):
-                on_it = np.abs(floats(near) - floats(bound)) <= 1e-14 * np.abs(floats(bound))
-                x[on_it] = bound[on_it]
-        x = box.clip(x)
+        x = box.nearest(near, self.numbers)
+        inside = box.interior(x)
+        if self.problem.intercept and self.numbers.is_float and inside.any():
+            # Prefer to stay on the same face: spread the excess over the variables inside the box.
+            sizes = abs(x) * inside
+            x = box.clip(x - sizes * (x.sum() / sizes.sum()))
         excess = x.sum()
-        if not self.problem.intercept or excess == 0:
+        noise = self.numbers.eps * np.linalg.norm(x) if self.numbers.is_float else 0
+        if not self.problem.intercept or abs(excess) <= noise:
             return x
-        sign, inside = 1 if excess > 0 else -1, box.interior(x)
-        # Prefer to stay on the same face: spread the excess over the variables inside the box.
-        sizes = abs(x[inside])
-        if self.numbers.is_float and sizes.sum() > 0:
-            x[inside] = box[inside].clip(x[inside] - sizes * (excess / sizes.sum()))
-            if abs(x.sum()) <= self.numbers.eps * np.linalg.norm(x):
-                return x
-            excess = x.sum()
-            sign = 1 if excess > 0 else -1
+        sign = 1 if excess > 0 else -1
         heavy = np.flatnonzero(x * sign > 0)
         heavy = heavy[np.lexsort((-np.abs(floats(x[heavy])), ~inside[heavy]))]
         left = np.cumsum(abs(x[heavy])) - abs(excess)
-        last = min(np.count_nonzero(left < 0), len(heavy) - 1)
+        last = min(int(np.count_nonzero(left < 0)), len(heavy) - 1)
         x[heavy[:last]] = self.numbers.number(0)
         x[heavy[last]] = left[last] * sign
         return box.clip(x)

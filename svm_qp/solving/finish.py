@@ -94,8 +94,10 @@ def is_affordable(answer: Answer) -> bool:
 
 
 def _is_settled(answer: Answer) -> bool:
-    # A tie between exponentials can never be proved, so in high precision it is accepted.
-    if isinstance(answer.problem.kernel, Radial) and not answer.numbers.is_float:
+    # A tie to 50 digits is accepted where it cannot be proved, between exponentials, or where
+    # the proof needs a large dense system in fractions.
+    unprovable = isinstance(answer.problem.kernel, Radial) or len(answer.on_margin) > 40
+    if unprovable and answer.numbers.name == HIGH_PRECISION.name:
         return not answer.is_inaccurate
     return not answer.is_doubtful
 

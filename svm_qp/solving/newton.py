@@ -6,13 +6,13 @@ that band. Each round narrows the band. Nothing here has to be right: the answer
 certified afterwards.
 """
 
-from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from svm_qp.data.numbers import Floats
 from svm_qp.data.progress import track
-from svm_qp.solving.program import Program
+from svm_qp.solving.program import Box, Program
 
 _NARROWING = 6
 _SMALLEST_WORKING_SET = 1500
@@ -31,7 +31,7 @@ def newton_guess(
         except np.linalg.LinAlgError:
             break
         places = (x > lower).astype(np.int8) + (x >= upper)
-        inside, move = np.count_nonzero(places == 1), np.abs(x - centre).max()
+        inside, move = int(np.count_nonzero(places == 1)), np.abs(x - centre).max()
         same = before is not None and np.array_equal(places, before)
         if same and inside <= len(multipliers):
             break
@@ -64,10 +64,9 @@ def _proximal_step(
     Stops after a full step that moves at most the share `leeway` of the band in or out.
     """
     columns, soft = program.columns, program.softness
-    lower, upper = program.box.limits
-    give = sigma if program.diagonal is None else 1 / (1 / sigma + program.diagonal)
+    give: Any = sigma if program.diagonal is None else 1 / (1 / sigma + program.diagonal)
     wish = (centre / sigma - program.linear - columns @ multipliers) * give
-    x = np.minimum(np.maximum(wish, lower), upper)
+    x = program.box.clip(wish)
     free = x == wish
     # With too few points in the band, an equality's multiplier has no curvature of its own.
     hard, needed = (soft == 0) * np.min(give), len(soft) - program.features
@@ -78,34 +77,41 @@ def _proximal_step(
         held = program.target + soft * multipliers
         downhill = x @ columns - held
         step = np.linalg.solve(hessian, downhill)
-        moved = columns @ step
-        drift, start, bend = moved * give, held @ step, (soft * step) @ step
-
-        def slope_at(t: float, wish: Floats = wish, drift: Floats = drift) -> tuple[float, Floats]:
-            x = np.minimum(np.maximum(wish - t * drift, lower), upper)
-            return start + t * bend - moved @ x, x  # noqa: B023
-
-        first_slope = -downhill @ step
+        first_slope, moved = -downhill @ step, columns @ step
         if not first_slope < 0:
             break
-        length, x = _line_search(slope_at, first_slope)
-        wish, multipliers = wish - length * drift, multipliers + length * step
+        ray = _Ray(program.box, wish, moved * give, moved, held @ step, (soft * step) @ step)
+        length, x = _line_search(ray, first_slope)
+        wish, multipliers = wish - length * ray.drift, multipliers + length * step
         free, before = x == wish, free
         if length == 1 and np.count_nonzero(free != before) <= leeway * len(rows):
             break
     return x, multipliers
 
 
-def _line_search(
-    slope_at: Callable[[float], tuple[float, Floats]], first_slope: float
-) -> tuple[float, Floats]:
+class _Ray(NamedTuple):
+    """The smoothed problem along one Newton step."""
+
+    box: Box
+    wish: Floats
+    drift: Floats
+    moved: Floats
+    start: Any
+    bend: Any
+
+    def slope_at(self, length: float) -> tuple[float, Floats]:
+        x = self.box.clip(self.wish - length * self.drift)
+        return self.start + length * self.bend - self.moved @ x, x
+
+
+def _line_search(ray: _Ray, first_slope: float) -> tuple[float, Floats]:
     """A step in (0, 1] where the rising slope is nearly 0, by the Illinois method."""
     enough = -0.1 * first_slope
     short, short_slope, long, length = 0.0, first_slope, 1.0, 1.0
-    long_slope, x = slope_at(length)
+    long_slope, x = ray.slope_at(length)
     for _ in range(40 if long_slope > enough else 0):
         length = short - short_slope * (long - short) / (long_slope - short_slope)
-        slope, x = slope_at(length)
+        slope, x = ray.slope_at(length)
         if abs(slope) <= enough:
             break
         if slope > 0:

@@ -56,7 +56,7 @@ class Path(Result, Drawable):
             raise InputError("Give either a cost or a budget.")
         if cost is None:
             problem = self.problem.with_budget(to_fraction(budget, "The budget"))
-            near = np.interp(-float(to_fraction(budget)), -self.budgets, self.costs)
+            near = float(np.interp(-float(to_fraction(budget)), -self.budgets, self.costs))
         else:
             problem = self.problem.with_cost(to_positive(cost, "The cost"))
             near = float(to_fraction(cost))
@@ -84,7 +84,8 @@ class Path(Result, Drawable):
         rows = [self._row(cost) for cost in shown]
         if count > 20:
             rows.insert(10, ["…"] * 4)
-        return [opening, Table(["cost", "budget", "M", "what changes"], rows)][: 1 + bool(rows)]
+        table = Table(["cost", "budget", "M", "what changes"], rows)
+        return [opening, table] if rows else [opening]
 
     def _row(self, cost: Any) -> list[str]:
         knot = np.searchsorted(self.costs, float(cost))

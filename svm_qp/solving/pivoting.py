@@ -182,7 +182,7 @@ def _first_face(program: Program, x: Array) -> Face:
     if equalities.shape[1] and not (single and equalities[free].any()):
         movable = np.flatnonzero(box.can_rise(x) | box.can_fall(x))
         if single:
-            extra = [np.argmax(equalities[movable, 0] != 0)]
+            extra = np.flatnonzero(equalities[movable, 0])[:1]
         else:
             extra = numbers.extend_basis(equalities[movable], equalities[free])
         free = np.append(free, movable[extra])

@@ -44,6 +44,15 @@ class Box:
             return np.minimum(np.maximum(x, self.limits[0]), self.limits[1])
         return np.where(self.can_rise(x), np.where(self.can_fall(x), x, self.lower), self.upper)
 
+    def nearest(self, guess: Array, numbers: Arithmetic) -> Array:
+        """The point of the box nearest to a guess, which may be in a coarser arithmetic."""
+        x = numbers.array(guess).copy()
+        if guess.dtype != x.dtype:  # what sits on a bound in floats is meant to sit on it exactly
+            for bound in (self.lower, self.upper):
+                on_it = np.abs(guess - floats(bound)) <= 1e-14 * np.abs(floats(bound))
+                x[on_it] = bound[on_it]
+        return self.clip(x)
+
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """The bounds in floats, with infinities."""

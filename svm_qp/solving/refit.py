@@ -12,6 +12,7 @@ from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.finish import finish
+from svm_qp.solving.solution import as_solution
 from svm_qp.solving.start import solve_at, solve_changed, solve_near
 from svm_qp.solving.threads import suitable_threads
 
@@ -63,4 +64,5 @@ def _decide(
                     return values, answer
     except ArithmeticError:
         answer = None
-    return finish(problem, answer and answer.as_guess()).answer.classifier()(points), answer
+    guess = None if answer is None else answer.as_guess()
+    return as_solution(finish(problem, guess)).decision_function(points), answer

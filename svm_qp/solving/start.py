@@ -19,6 +19,8 @@ _MOST_RANK = 1000
 
 def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
     """`near` is a guess at the signed multipliers. A cost of None is the hard margin."""
+    if cost is not None and not cost > 0:
+        raise ArithmeticError("rounding has swallowed the cost")
     program = dual.program(cost)
     start = dual.feasible(_fast_guess(dual, cost) if near is None else near, program.box)
     return Answer(dual, minimize(program, start), cost)
@@ -29,16 +31,17 @@ def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
     close = 1 / 20 <= float(cost) / float(nearby.cost) <= 20
     if dual.numbers.is_float:
         return solve_at(dual, cost, _fast_guess(dual, cost, nearby if close else None))
-    # Where floats were not good enough, their guess would not be either.
-    return solve_at(dual, cost, nearby.rescaled(float(cost)))
+    # A Gram matrix that floats could not handle would not give a good guess either.
+    has_gram = nearby.program.gram is not None
+    return solve_at(dual, cost, nearby.rescaled(float(cost)) if has_gram else None)
 
 
 def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     """Start from the float optimum at the same cost, before a small change to the weights."""
     program = dual.program(cost)
-    near: Array | None = program.box.clip(before.x)
+    near = program.box.clip(before.x)
     if program.gram is not None and np.count_nonzero(before.inside) > 15:
-        near = working_set_guess(program, program.gram, near, before.optimum.multipliers.sum())
+        near, _ = working_set_guess(program, program.gram, near, before.optimum.multipliers.sum())
     return solve_at(dual, cost, near)
 
 
@@ -62,19 +65,19 @@ def _fast_guess(dual: Dual, cost: Any, nearby: Answer | None = None) -> Array:
 
 
 def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: Answer | None) -> Array:
-    zero = np.zeros(program.size)
     if nearby is None:
-        x = working_set_guess(program, gram, zero, -level)
+        x, stalled = working_set_guess(program, gram, np.zeros(program.size), -level)
     else:
-        x = working_set_guess(
-            program, gram, nearby.rescaled(cost), nearby.optimum.multipliers.sum()
-        )
-    if x is not None:
+        start = nearby.rescaled(cost)
+        x, stalled = working_set_guess(program, gram, start, nearby.optimum.multipliers.sum())
+    if not stalled:
         return x
+    if cost is None:
+        return np.zeros(program.size)  # perhaps inseparable, which pivoting finds soonest from 0
     # A smooth kernel on few columns has low rank, up to rounding: treat it as linear.
-    table = gram.thin_factor(np.arange(program.size), _MOST_RANK)
-    if table is None or cost is None:
-        return zero
+    table = gram.thin_factor(np.arange(program.size), min(_MOST_RANK, program.size // 2))
+    if table is None:
+        return x
     columns = np.hstack([table, program.columns])
     target, sizes = np.zeros(columns.shape[1]), np.abs(columns).max(axis=0)
     linear = Program(FLOATS, program.linear, program.box, columns, target, sizes, table.shape[1])

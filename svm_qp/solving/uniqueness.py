@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_qp.data.arithmetic import FLOATS, floats
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.data.progress import track
 from svm_qp.solving.newton import newton_guess
 from svm_qp.solving.pivoting import NOISE, minimize
-from svm_qp.solving.program import Box, Program
+from svm_qp.solving.program import Program
 
 
 class OptimalSet:
@@ -24,9 +24,9 @@ class OptimalSet:
         columns = program.columns[on_margin]
         if program.gram is not None:
             gram, large = program.gram, self.numbers.is_float and len(on_margin) > 100
-            table = gram.thin_factor(on_margin, len(on_margin)) if large else gram.block(on_margin)
-            columns = np.hstack([columns, table])
-        columns = self._basis(columns)
+            table = gram.thin_factor(on_margin, len(on_margin)) if large else None
+            columns = np.hstack([columns, gram.block(on_margin) if table is None else table])
+        columns = _column_basis(columns, self.numbers)
         self.is_point = columns.shape[1] == len(on_margin)
         self.program = Program(
             self.numbers,
@@ -36,13 +36,6 @@ class OptimalSet:
             self.numbers.dot(self.x, columns),
             np.abs(floats(columns)).max(axis=0, initial=0),
         )
-
-    def _basis(self, columns: Array) -> Array:
-        if not self.numbers.is_float:
-            return columns[:, self.numbers.extend_basis(columns.T, columns.T[:0])]
-        sizes = np.abs(columns).max(axis=0, initial=0)
-        vectors, values, _ = np.linalg.svd(columns / np.where(sizes, sizes, 1), full_matrices=False)
-        return vectors[:, values > 1e-11 * values.max(initial=0)]
 
     def is_unique(self) -> bool:
         """Unique if the variables inside the box are independent and none can leave a bound."""
@@ -62,43 +55,8 @@ class OptimalSet:
     def least_norm(self, weights: Array) -> Array:
         """The minimiser of Σaᵢ²/wᵢ, which treats a weight of 2 like a repeated point."""
         program = replace(self.program, diagonal=1 / weights)
-        point = minimize(program, self._start_near_least_norm(program))
-        return point.snapped()
-
-    def _start_near_least_norm(self, program: Program) -> Array:
-        """A feasible point on the face that Newton's method points to, or else the one we have."""
-        if program.size <= 12 or len(program.target) == 0:
-            return self.x
-        numbers, box = self.numbers, program.box
-        rough = OptimalSet.__new__(OptimalSet)
-        rough.numbers = FLOATS
-        columns = rough._basis(floats(program.columns))
-        lower, upper = box.limits
-        in_floats = Program(
-            FLOATS,
-            np.zeros(program.size),
-            Box(floats(box.lower), floats(box.upper), box.has_lower, box.has_upper),
-            columns,
-            floats(self.x) @ columns,
-            np.ones(columns.shape[1]),
-            diagonal=floats(program.diagonal),
-        )
-        zero = np.zeros(program.size)
-        near = newton_guess(in_floats, zero, np.zeros(columns.shape[1]), 1e9)
-        # Lean towards the known feasible point, so that a tiny correction stays in the box.
-        x = np.where(
-            near <= lower, box.lower, np.where(near >= upper, box.upper, numbers.array(near))
-        )
-        inside = np.flatnonzero(box.interior(x))
-        rows = program.columns[inside]
-        used = numbers.extend_basis(rows.T, rows.T[:0]) if len(inside) else inside
-        if len(used):
-            rows = rows[:, used]
-            unmet = (program.target - numbers.dot(x, program.columns))[used]
-            x[inside] += numbers.dot(rows, numbers.factor(numbers.dot(rows.T, rows))(unmet))
-        noise = numbers.eps**0.75 * np.abs(floats(x)).max()
-        off = np.append(abs(box.clip(x) - x), abs(program.target - numbers.dot(x, program.columns)))
-        return self.x if numbers.exceeds(off, noise).any() else box.clip(x)
+        start = _on_the_likely_face(program, self.x) if program.size > 12 else None
+        return minimize(program, self.x if start is None else start).snapped()
 
     def ranges(self) -> tuple[Array, Array]:
         """The least and greatest value of each variable: two linear programs apiece."""
@@ -114,3 +72,39 @@ class OptimalSet:
 
     def _lowest(self, direction: Array) -> Array:
         return minimize(replace(self.program, linear=direction), self.x).snapped()
+
+
+def _column_basis(columns: Array, numbers: Arithmetic) -> Array:
+    """Independent columns with the same span; in floats, orthonormal ones."""
+    if not numbers.is_float:
+        return columns[:, numbers.extend_basis(columns.T, columns.T[:0])]
+    sizes = np.abs(columns).max(axis=0, initial=0)
+    vectors, values, _ = np.linalg.svd(columns / np.where(sizes, sizes, 1), full_matrices=False)
+    return vectors[:, values > 1e-11 * values.max(initial=0)]
+
+
+def _on_the_likely_face(program: Program, feasible: Array) -> Array | None:
+    """A feasible start that saves a pivot for each variable, if floats can find one."""
+    numbers, box = program.numbers, program.box
+    columns = _column_basis(floats(program.columns), FLOATS)
+    rounded = Program(
+        FLOATS,
+        np.zeros(program.size),
+        replace(box, lower=floats(box.lower), upper=floats(box.upper)),
+        columns,
+        floats(feasible) @ columns,
+        np.ones(columns.shape[1]),
+        diagonal=floats(program.diagonal),
+    )
+    near = newton_guess(rounded, np.zeros(program.size), np.zeros(columns.shape[1]), sigma=1e9)
+    x = box.nearest(near, numbers)
+    # The least change to the variables inside the box that meets the equalities.
+    inside = np.flatnonzero(box.interior(x))
+    rows = program.columns[inside]
+    used = numbers.extend_basis(rows.T, rows.T[:0]) if rows.size else inside[:0]
+    if len(used):
+        rows, unmet = rows[:, used], (program.target - numbers.dot(x, program.columns))[used]
+        x[inside] += numbers.dot(rows, numbers.factor(numbers.dot(rows.T, rows))(unmet))
+    off = np.append(box.clip(x) - x, program.target - numbers.dot(x, program.columns))
+    noise = numbers.eps**0.75 * np.abs(floats(x)).max()
+    return None if numbers.exceeds(abs(off), noise).any() else box.clip(x)

@@ -15,7 +15,7 @@ from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.finish import ladder
 from svm_qp.solving.start import solve_at
-from svm_qp.solving.stretch import Stretch, follow
+from svm_qp.solving.stretch import Stretch
 
 _FEW_ROWS = 60
 _BREAKPOINT_ROUNDING = 1e-6
@@ -55,7 +55,7 @@ def walk(problem: SvmProblem, direction: int, highest: float) -> Iterator[Leg]:
             continue
         numbers, here, length = dual.numbers, answer.cost, stretch.length
         blur = numbers.eps**0.6
-        end = np.inf if length is None else here + direction * length
+        end = np.inf if length is None else stretch.end
         if direction < 0 and not numbers.exceeds(end, blur * float(here)):
             end = numbers.number(0)
         if length is None or numbers.exceeds(length, blur * float(here)):
@@ -74,7 +74,7 @@ def walk(problem: SvmProblem, direction: int, highest: float) -> Iterator[Leg]:
         if length is None or end == 0 or (direction > 0 and float(end) > highest):
             return
         cost = numbers.rounded(np.array([end]))[0]
-        near = answer.x + stretch.x_rate * abs(cost - here)
+        near = stretch.x_at(cost)
 
 
 def _step(
@@ -87,7 +87,7 @@ def _step(
             raise ArithmeticError("rounding might decide the order of two close events")
         if answer.certificate(_BREAKPOINT_ROUNDING) is None:
             raise ArithmeticError("the KKT check failed")
-        return answer, follow(answer, direction)
+        return answer, Stretch(answer, direction)
 
 
 def _arithmetics(problem: SvmProblem) -> list[Arithmetic]:

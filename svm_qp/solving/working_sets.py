@@ -6,34 +6,35 @@ swapping many variables between free and held at once lands on the optimum itsel
 to be right: the answer is finished and certified afterwards.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from svm_qp.data.arithmetic import SingularError, Solver, cholesky
+from svm_qp.data.arithmetic import SingularError, cholesky
 from svm_qp.data.numbers import Floats, Indices
 from svm_qp.data.progress import track
 from svm_qp.solving.gram import Gram
 from svm_qp.solving.program import Program
 
 
-def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> Floats | None:
-    """`level` is a first value for the multiplier of Σx = 0, if the program has that equality.
+def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> tuple[Floats, bool]:
+    """The guess, and whether the method stalled, as it does on a nearly singular Gram matrix.
 
-    None if the variables inside the box far outnumber the rank: the method stalls there.
+    `level` is a first value for the multiplier of Σx = 0, if the program has that equality.
     """
     x, boost, settled, close_calls, crowd = x.copy(), 1.0, False, 0, 500
-    for _ in track(range(60 + program.size // 40), "Approaching the optimum"):
-        gradient = program.gradient(x, np.full(len(program.target), level))
+    for _ in track(range(50 + program.size // 200), "Approaching the optimum"):
+        multipliers = np.full(len(program.target), level)
+        gradient = program.gradient(x, multipliers)
         pressure = program.box.pressure(x, gradient)
-        inside = np.count_nonzero(pressure == np.inf)
-        noise = 10 * program.rounding(x, np.full(len(program.target), level))[0]
-        eager = np.count_nonzero(pressure > noise) - inside
+        inside = int(np.count_nonzero(pressure == np.inf))
+        eager = int(np.count_nonzero(pressure > 10 * program.rounding(x, multipliers)[0])) - inside
         close_calls += eager <= 2
-        if (settled and eager <= 1) or close_calls > 3 or not np.isfinite(gradient).all():
-            break
-        if inside > crowd:
-            sample = np.flatnonzero(pressure == np.inf)[:: 1 + inside // 400]
-            if program.diagonal is None and _is_singular(gram.block(sample)):
-                return None
+        if (settled and eager <= 1) or close_calls > 3:
+            return x, False
+        if inside > crowd and program.diagonal is None:
+            if _is_singular(gram.block(np.flatnonzero(pressure == np.inf)[:: 1 + inside // 400])):
+                break
             crowd = 3 * inside
         newcomers = min(max(200, program.size // 20, inside // 3), 2 * eager + 20)
         part = _Part(program, gram, _choose(program, x, pressure, newcomers), x, gradient, level)
@@ -43,8 +44,10 @@ def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> 
                 boost = part.split(boost)
         except SingularError:
             break
+        if not np.isfinite(part.x).all():
+            break
         x[part.rows], level = part.x, part.level
-    return x
+    return x, True
 
 
 def _is_singular(block: Floats) -> bool:
@@ -95,7 +98,7 @@ class _Part:
             pressing = ~free & (self._unmet(x, excess + level) != 0)
             clipped = self._clip(x)
             leaving = clipped != x
-            swaps = np.count_nonzero(pressing | leaving)
+            swaps = int(np.count_nonzero(pressing | leaving))
             if swaps == 0:
                 self.x, self.level = x, level
                 return True
@@ -129,10 +132,10 @@ class _Part:
             rho, debt, boost = rho * change, debt / change, boost * change
         return boost
 
-    def _balanced(self, block: Floats, ridge: float):  # type: ignore[no-untyped-def]
+    def _balanced(self, block: Floats, ridge: float) -> Callable[..., tuple[Floats, float]]:
         """(right, total) ↦ the x and b with (block + ridge·I)x + b = right and Σx = total."""
         block.flat[:: len(block) + 1] += ridge
-        invert: Solver = cholesky(block)
+        invert = cholesky(block)
         shift = invert(np.ones(len(block)))
         shift_total = shift.sum()
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from svm_qp.data.counts import to_count
 from svm_qp.data.errors import InputError
 from svm_qp.data.numbers import Array, Indices
 
@@ -46,9 +47,7 @@ def _stratified(count: int, codes: Indices, classes: tuple[Any, ...], seed: int)
             f"{count} folds is more than the {fewest} member{'s' * (fewest > 1)} of class "
             f"{classes[members.argmin()]!r}, so some fold would have none. {remedy}."
         )
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    shuffled = np.random.default_rng(seed).permutation(len(codes))
+    shuffled = np.random.default_rng(to_count(seed, "The seed", 0)).permutation(len(codes))
     labels = np.empty(len(codes), dtype=np.intp)
     labels[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % count
     return labels
@@ -60,7 +59,8 @@ def _by_label(labels: Array) -> list[Split]:
 
 def _checked(split: Any, number: int, codes: Indices, classes: tuple[Any, ...]) -> Split:
     try:
-        train, test = (np.arange(len(codes))[np.ravel(rows)] if len(rows) else [] for rows in split)
+        every = np.arange(len(codes))
+        train, test = (every[np.ravel(rows)] if len(rows) else every[:0] for rows in split)
     except (IndexError, TypeError, ValueError):
         raise InputError(
             f"Fold {number} must be a pair (train, test) of row indices from 0 to {len(codes) - 1}."
@@ -75,4 +75,4 @@ def _checked(split: Any, number: int, codes: Indices, classes: tuple[Any, ...]) 
             f"Fold {number} trains on no member of class {classes[members.argmin()]!r}. "
             "Spread each class over the folds."
         )
-    return np.asarray(train), np.asarray(test)
+    return train, test

@@ -66,7 +66,7 @@ def leave_one_out(X: Any, y: Any, **options: Any) -> LeaveOneOut:
         undecided |= (fit.alpha == 0) & (weights > 0) & (fit.functional_margins < 3) & ~wrong
 
     refitter = Refitter(problem)
-    for row in track(np.flatnonzero(undecided), "Leaving out each support vector"):
+    for row in track(np.flatnonzero(undecided).tolist(), "Leaving out each support vector"):
         if problem.cost is not None:
             value = refitter.decide_without(row, fit.alpha)
         else:

@@ -15,8 +15,8 @@ from svm_qp.outputs.plots.style import (
     look,
     require_choice,
 )
+from svm_qp.studies.cross_validation import CrossValidation
 from svm_qp.studies.heart import HeartStudy
-from svm_qp.studies.tuning import CrossValidation
 
 
 def plot_cross_validation(
