@@ -34,9 +34,9 @@ def primal_by_hand(
     return Candidate(constraints[0].dual_value, beta0.value, beta.value, cost=matching)
 
 
-def radial_dual_by_hand(X: Floats, y: Floats, cost: float) -> Candidate:
+def radial_dual_by_hand(X: Floats, y: Floats, cost: float, gamma: float = GAMMA) -> Candidate:
     alpha = cp.Variable(len(y))
-    Q = cp.psd_wrap(np.outer(y, y) * np.exp(-GAMMA * cdist(X, X, "sqeuclidean")))
+    Q = cp.psd_wrap(np.outer(y, y) * np.exp(-gamma * cdist(X, X, "sqeuclidean")))
     constraints = [alpha >= 0, alpha <= cost, y @ alpha == 0]
     cp.Problem(cp.Maximize(cp.sum(alpha) - cp.quad_form(alpha, Q) / 2), constraints).solve()
     return Candidate(alpha.value, constraints[2].dual_value)

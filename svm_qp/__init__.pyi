@@ -24,6 +24,7 @@ from .homework.exercise import Exercise as Exercise
 from .homework.exercises import generate_exercise as generate_exercise
 from .homework.worked.solution import WorkedSolution as WorkedSolution
 from .homework.worked.solution import worked_solution as worked_solution
+from .optimality.solution import ExactSolution as ExactSolution
 from .optimality.solution import Place as Place
 from .optimality.solution import Solution as Solution
 from .optimality.summary import summarize as summarize
@@ -47,6 +48,7 @@ from .studies.answers.entry import check_answer as check_answer
 from .studies.claims.entry import claims as claims
 from .studies.claims.report import Claim as Claim
 from .studies.claims.report import Claims as Claims
+from .studies.cross_validation import CrossValidation as CrossValidation
 from .studies.derivation.entry import check_formulation as check_formulation
 from .studies.features.expansion import expand as expand
 from .studies.features.feature_map import feature_map as feature_map
@@ -56,6 +58,7 @@ from .studies.heart import HeartStudy as HeartStudy
 from .studies.heart import heart_study as heart_study
 from .studies.kkt_check import KktCheck as KktCheck
 from .studies.kkt_check import check_kkt as check_kkt
+from .studies.leave_one_out import LeaveOneOut as LeaveOneOut
 from .studies.leave_one_out import leave_one_out as leave_one_out
 from .studies.losses.boosting import Boosting as Boosting
 from .studies.losses.boosting import boost as boost

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from svm_qp.data.document import Block, Bullets, Paragraph, Strong
+from svm_qp.data.document import Block, Bullets, Paragraph, Strong, Text
 from svm_qp.data.problem import SvmProblem
 from svm_qp.data.result import Result
 
@@ -46,7 +46,7 @@ class Verdict(Result):
 
     def describe(self) -> Sequence[Block]:
         headline = Strong("Correct.", "good") if self.correct else Strong("Not correct.", "bad")
-        items = [
+        items: list[Text] = [
             [Strong(f"{item.field}:", "good" if item.correct else "bad"), f" {item.feedback}"]
             for item in self.findings
         ]

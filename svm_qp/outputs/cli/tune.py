@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -17,7 +17,6 @@ from svm_qp.outputs.cli.options import (
     Reading,
     Several,
     listed,
-    require_two_classes,
 )
 from svm_qp.outputs.cli.reporting import Report, draw
 
@@ -37,6 +36,7 @@ def tune(
     gammas: Grid = None,
     folds: Annotated[str, Parameter(group=PROBLEM)] = "5",
     seed: Annotated[int, Parameter(group=PROBLEM)] = 0,
+    multiclass: Annotated[Literal["ovo", "ova"], Parameter(group=PROBLEM)] = "ovo",
     model: Model = Model(),
     reading: Reading = Reading(),
     report: Report = Report(),
@@ -50,6 +50,7 @@ def tune(
         gammas: A grid of γ. The kernel is then radial unless given.
         folds: The number of stratified folds, 5 unless given, or the name of a column of folds.
         seed: Shuffles the rows into folds. 0 unless given.
+        multiclass: With more than two classes: one-versus-one, unless given, or one-versus-all.
         plot: Also draw the errors: .png, .svg or .pdf.
     """
     report.check_targets(data, plot)
@@ -57,7 +58,6 @@ def tune(
         raise InputError("Give a grid with --gammas, or one --gamma or --sigma, not both.")
     column = None if re.fullmatch(r"-?\d{1,9}", folds) else folds
     table = reading.load(data, model, scale=False, folds=column)
-    require_two_classes(table, "tune")
     result = svm.cross_validate(
         table.points,
         table.y,
@@ -66,6 +66,7 @@ def tune(
         gammas=listed(gammas),
         folds=int(folds) if column is None else table.folds,
         seed=seed,
+        multiclass=multiclass,
         standardize=reading.wants_scaling(data),
         **model.keywords(table),
     )

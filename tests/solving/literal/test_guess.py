@@ -76,7 +76,7 @@ def test_a_wild_guess_changes_nothing(monkeypatch, size, options):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("solver", filter(catalogue.is_installed, catalogue.SOLVERS))
+@pytest.mark.parametrize("solver", [*filter(catalogue.is_installed, catalogue.SOLVERS)])
 @pytest.mark.parametrize("name", ["hard-margin", "kernel-dual", "nearest-hulls"])
 @pytest.mark.parametrize("size", ["1e-60", "1e60"])
 def test_data_that_break_a_solver_are_solved_in_silence(capfd, solver, name, size):
