@@ -27,9 +27,11 @@ class Classifier:
     def __call__(self, X: Any) -> Floats:
         """Evaluate in floats, and again in our own arithmetic where rounding could matter."""
         points = self.accept(X)
+        if self.numbers.is_float:
+            return self.in_floats(points)
         values, rounding = self.estimate(points)
         doubtful = rounding > 1e-10 * np.abs(values)
-        if not self.numbers.is_float and doubtful.any():
+        if doubtful.any():
             rows = self.numbers.array(points[doubtful])
             exact = self.kernel.combine(rows, self.vectors, self.coefficients, self.numbers)
             exact = exact + self.beta0
@@ -37,13 +39,16 @@ class Classifier:
             values[doubtful] = np.where(self.numbers.exceeds(abs(exact), noise), floats(exact), 0)
         return values
 
+    def in_floats(self, points: Points) -> Floats:
+        vectors, coefficients = floats(self.vectors), floats(self.coefficients)
+        return self.kernel.combine(points.floats, vectors, coefficients) + float(self.beta0)
+
     def estimate(self, points: Points) -> tuple[Floats, Floats]:
         """f in floats, and about how far rounding moves each value."""
         vectors, coefficients = floats(self.vectors), floats(self.coefficients)
-        values = self.kernel.combine(points.floats, vectors, coefficients) + float(self.beta0)
         reach = self.kernel.sizes(vectors) @ np.abs(coefficients) if len(vectors) else 0
         size = self.kernel.sizes(points.floats) * reach + abs(float(self.beta0))
-        return values, FLOATS.eps * size
+        return self.in_floats(points), FLOATS.eps * size
 
     def accept(self, X: Any) -> Points:
         """New points, with the training data's columns. A flat list can be a single point."""

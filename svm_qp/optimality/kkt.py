@@ -7,8 +7,9 @@ import numpy as np
 
 from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
 from svm_qp.data.kernels import Linear
-from svm_qp.data.numbers import Array, Floats, Indices
+from svm_qp.data.numbers import Array
 from svm_qp.data.problem import SvmProblem
+from svm_qp.optimality.conditions import Checklist, KktReport
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,56 +24,12 @@ class Candidate:
     """For a budget problem: the multiplier of the budget constraint."""
 
 
-@dataclass(frozen=True, eq=False)
-class Condition:
-    """One KKT condition, with an entry for each point or feature, or a single one.
-
-    An entry holds if residual ≤ tolerance·scale + what rounding alone can cause.
-    """
-
-    name: str
-    formula: str
-    """In TeX."""
-    over: str | None
-    """"point", "feature" or None."""
-    size: int
-    violations: Indices
-    residual: float
-    """At the entry that is worst for its scale, as are `allowed` and `relative`."""
-    allowed: float
-    relative: float
-    worst: int
-
-    @property
-    def holds(self) -> bool:
-        return len(self.violations) == 0
-
-
-@dataclass(frozen=True, eq=False)
-class KktReport:
-    conditions: tuple[Condition, ...]
-    primal: float
-    dual: float
-
-    @property
-    def passed(self) -> bool:
-        return all(condition.holds for condition in self.conditions)
-
-    @property
-    def failed(self) -> tuple[str, ...]:
-        return tuple(condition.name for condition in self.conditions if not condition.holds)
-
-    @property
-    def gap(self) -> float:
-        """|primal − dual| relative to the larger."""
-        return self["duality gap"].relative
-
-    def __getitem__(self, name: str) -> Condition:
-        return {condition.name: condition for condition in self.conditions}[name]
-
-
 def check_conditions(
-    problem: SvmProblem, candidate: Candidate, numbers: Arithmetic = FLOATS, tolerance: float = 0
+    problem: SvmProblem,
+    candidate: Candidate,
+    numbers: Arithmetic = FLOATS,
+    tolerance: float = 0,
+    strict: bool = False,
 ) -> KktReport:
     """Judge a candidate, with mᵢ = yᵢf(xᵢ) and μᵢ = cost·wᵢ − αᵢ, by
 
@@ -81,118 +38,115 @@ def check_conditions(
         complementary slackness   αᵢ(mᵢ − 1 + ξᵢ) = 0,  μᵢξᵢ = 0
 
     With squared slack, αᵢ = 2·cost·wᵢξᵢ replaces the conditions on μ. In rationals and with no
-    tolerance, passing is a proof of optimality.
+    tolerance, passing is a proof of optimality. Unless `strict`, what rounding alone can do to f
+    is excused.
     """
-    conditions = []
-
-    def require(
-        name: str, formula: str, over: str | None, excess: Any, scale: Any, rounding: Any = 0
-    ) -> None:
-        """`excess` must not be positive."""
-        excess = np.atleast_1d(excess)
-        allowed = (tolerance + 8 * numbers.eps) * scale + rounding
-        broken = numbers.exceeds(excess, allowed)
-        residuals = np.maximum(floats(excess), 0)
-        relative = residuals / np.maximum(scale, 1e-300)
-        worst = int(relative.argmax())  # a NaN counts as the largest
-        conditions.append(
-            Condition(
-                name,
-                formula,
-                over,
-                len(excess),
-                np.flatnonzero(broken | np.isnan(relative)),
-                float(residuals[worst]),
-                float(allowed[worst] if np.ndim(allowed) else allowed),
-                float(relative[worst]),
-                worst,
-            )
-        )
-
-    y, alpha = problem.data.y, numbers.array(candidate.alpha)
-    beta0, sizes = numbers.number(candidate.beta0), np.abs(floats(alpha))
-    cost = candidate.cost if problem.cost is None else problem.cost
-    f = _Function(problem, alpha * y, candidate.beta, beta0, numbers)
-    shortfall = 1 - y * f.values
-    if cost is None:
-        slack = numbers.zeros(len(y))
-    elif candidate.slack is None:
-        slack = np.where(numbers.exceeds(shortfall, f.rounding), shortfall, numbers.number(0))
-    else:
-        slack = numbers.array(candidate.slack)
-    room, reach = slack - shortfall, 1 + np.abs(floats(slack))
-    largest, total = sizes.max(), sizes.sum()
-
-    if f.mismatch is not None:
-        formula = r"\beta = \sum_i \alpha_i y_i x_i"
-        require("stationarity in β", formula, "feature", abs(f.mismatch), f.spread * total)
-    if problem.intercept:
-        balance = abs((alpha * y).sum())
-        require("stationarity in β₀", r"\sum_i \alpha_i y_i = 0", None, balance, total)
-    else:
-        require("no intercept", r"\beta_0 = 0", None, abs(beta0), 1)
-    with_slack = ("", "") if cost is None else (r" - \xi_i", r" + \xi_i")
-    formula = rf"y_i f(x_i) \ge 1{with_slack[0]}"
-    require("margin feasibility", formula, "point", -room, reach, f.rounding)
-    require("α ≥ 0", r"\alpha_i \ge 0", "point", -alpha, largest)
-    formula = rf"\alpha_i (y_i f(x_i) - 1{with_slack[1]}) = 0"
-    product = abs(alpha * room)
-    require("margin slackness", formula, "point", product, largest * reach, sizes * f.rounding)
-
-    primal, dual = f.primal_norm / 2, alpha.sum() - f.dual_norm / 2
-    if cost is not None:
-        weights = numbers.array(problem.weight_column)[:, 0]
-        price = weights * numbers.number(cost)
-        cap = "C" if problem.weights is None else "C w_i"
-        require("ξ ≥ 0", r"\xi_i \ge 0", "point", -slack, 1)
-        if problem.squared_slack:
-            excess, rounding = abs(alpha - 2 * price * slack), 2 * floats(price) * f.rounding
-            formula = rf"\alpha_i = 2 {cap} \xi_i"
-            require("stationarity in ξ", formula, "point", excess, largest, rounding)
-            primal += (price * slack * slack).sum()
-            dual -= (alpha * alpha / np.where(price > 0, 4 * price, 1)).sum()
-        else:
-            mu, scale = price - alpha, floats(price)
-            scale = np.where(scale > 0, scale, largest)
-            require("μ ≥ 0", rf"\mu_i = {cap} - \alpha_i \ge 0", "point", -mu, scale)
-            require("slack slackness", r"\mu_i \xi_i = 0", "point", abs(mu * slack), scale * reach)
-            primal += (price * slack).sum()
-        if problem.budget is not None:
-            excess = abs((weights * slack).sum() - numbers.number(problem.budget))
-            scale = floats(weights) @ (reach * (sizes > 0))
-            require("budget spent", r"\sum_i \xi_i = \text{budget}", None, excess, scale)
-    size, blur = max(abs(float(primal)), abs(float(dual))), np.sum(sizes * f.rounding)
+    at = _Point(problem, candidate, numbers, strict)
+    checks = Checklist(numbers, tolerance)
+    _check_stationarity(at, checks)
+    _check_margins(at, checks)
+    primal, dual = at.primal_norm / 2, at.alpha.sum() - at.dual_norm / 2
+    if at.cost is not None:
+        penalty, conjugate = _check_slack(at, checks)
+        primal, dual = primal + penalty, dual - conjugate
+    scale, rounding = max(abs(float(primal)), abs(float(dual))), (at.sizes * at.rounding).sum()
     formula = r"\text{primal} = \text{dual}"
-    require("duality gap", formula, None, abs(primal - dual), size, blur)
-    return KktReport(tuple(conditions), float(primal), float(dual))
+    checks.require("duality gap", formula, None, abs(primal - dual), scale, rounding)
+    return KktReport(tuple(checks.conditions), float(primal), float(dual))
 
 
-class _Function:
-    """f at every point, computed afresh from the data, and ‖β‖² as each side sees it."""
+class _Point:
+    """The candidate in the check's arithmetic, with f computed afresh from the data."""
 
     def __init__(
-        self, problem: SvmProblem, signed: Array, beta: Any, beta0: Any, numbers: Arithmetic
+        self, problem: SvmProblem, candidate: Candidate, numbers: Arithmetic, strict: bool
     ) -> None:
-        X, kernel = numbers.array(problem.data.points), problem.kernel
-        self.mismatch: Array | None = None
-        self.rounding: Floats | float = 0.0
-        if isinstance(kernel, Linear):
-            combination = numbers.dot(signed, X)
-            used = combination if beta is None else numbers.array(beta)
-            self.values = numbers.dot(X, used) + beta0
-            self.primal_norm, self.dual_norm = used @ used, combination @ combination
-            # A constant column must not set the scale to 0, so this is not centred.
-            self.spread = problem.data.points.column_sizes
-            size = self.spread @ np.abs(floats(used))
-            if beta is None:
-                size += self.spread @ self.spread * np.linalg.norm(floats(signed))
-            else:
-                self.mismatch = used - combination
+        self.problem, self.numbers = problem, numbers
+        self.alpha, self.beta0 = numbers.array(candidate.alpha), numbers.number(candidate.beta0)
+        self.beta = None if candidate.beta is None else numbers.array(candidate.beta)
+        self.cost = candidate.cost if problem.cost is None else problem.cost
+        self.signed, self.sizes = self.alpha * problem.data.y, np.abs(floats(self.alpha))
+        self.largest, self.total = self.sizes.max(), self.sizes.sum()
+        shortfall = 1 - problem.data.y * (self._pull() + self.beta0)
+        self.rounding = 0.0 if strict or not numbers.eps else self._rounding()
+        if self.cost is None:
+            self.slack = numbers.zeros(len(shortfall))
+        elif candidate.slack is None:
+            short = numbers.exceeds(shortfall, self.rounding)
+            self.slack = np.where(short, shortfall, numbers.number(0))
         else:
-            support = np.flatnonzero(signed)
+            self.slack = numbers.array(candidate.slack)
+        self.room, self.reach = self.slack - shortfall, 1 + np.abs(floats(self.slack))
+
+    def _pull(self) -> Array:
+        """f − β₀ at every point. Also sets ‖β‖² as the primal and the dual see it."""
+        numbers, kernel, signed = self.numbers, self.problem.kernel, self.signed
+        X = numbers.array(self.problem.data.points)
+        if not isinstance(kernel, Linear):
+            (support,) = signed.nonzero()
             pull = kernel.combine(X, X[support], signed[support], numbers)
-            self.values = pull + beta0
             self.primal_norm = self.dual_norm = signed @ pull
-            sizes = kernel.sizes(problem.data.X) if numbers.eps else 0
-            size = sizes * np.linalg.norm(sizes * floats(signed))
-        self.rounding = 8 * numbers.eps * (size + abs(float(beta0)) + 1)
+            return pull
+        self.combination = numbers.dot(signed, X)
+        beta = self.combination if self.beta is None else self.beta
+        self.primal_norm, self.dual_norm = beta @ beta, self.combination @ self.combination
+        return numbers.dot(X, beta)
+
+    def _rounding(self) -> Any:
+        data, kernel = self.problem.data, self.problem.kernel
+        if not isinstance(kernel, Linear):
+            sizes = kernel.sizes(data.X)
+            size = sizes * np.linalg.norm(sizes * self.sizes)
+        elif self.beta is None:
+            columns = data.points.column_sizes
+            size = columns @ (
+                np.abs(floats(self.combination)) + columns * np.linalg.norm(self.sizes)
+            )
+        else:
+            size = data.points.column_sizes @ np.abs(floats(self.beta))
+        return 8 * self.numbers.eps * (size + abs(float(self.beta0)) + 1)
+
+
+def _check_stationarity(at: _Point, checks: Checklist) -> None:
+    if at.beta is not None and isinstance(at.problem.kernel, Linear):
+        formula, scale = r"\beta = \sum_i \alpha_i y_i x_i", at.problem.data.points.column_sizes
+        mismatch = abs(at.beta - at.combination)
+        checks.require("stationarity in β", formula, "feature", mismatch, scale * at.total)
+    if at.problem.intercept:
+        formula = r"\sum_i \alpha_i y_i = 0"
+        checks.require("stationarity in β₀", formula, None, abs(at.signed.sum()), at.total)
+    else:
+        checks.require("no intercept", r"\beta_0 = 0", None, abs(at.beta0), 1)
+
+
+def _check_margins(at: _Point, checks: Checklist) -> None:
+    less, plus = ("", "") if at.cost is None else (r" - \xi_i", r" + \xi_i")
+    formula = rf"y_i f(x_i) \ge 1{less}"
+    checks.require("margin feasibility", formula, "point", -at.room, at.reach, at.rounding)
+    checks.require("α ≥ 0", r"\alpha_i \ge 0", "point", -at.alpha, at.largest)
+    formula, product = rf"\alpha_i (y_i f(x_i) - 1{plus}) = 0", abs(at.alpha * at.room)
+    scale, rounding = at.largest * at.reach, at.sizes * at.rounding
+    checks.require("margin slackness", formula, "point", product, scale, rounding)
+
+
+def _check_slack(at: _Point, checks: Checklist) -> tuple[Any, Any]:
+    """Returns what the slack adds to the primal objective, and takes from the dual."""
+    problem, numbers, alpha, slack = at.problem, at.numbers, at.alpha, at.slack
+    weights = numbers.array(problem.weight_column)[:, 0]
+    price, cap = weights * numbers.number(at.cost), "C" if problem.weights is None else "C w_i"
+    checks.require("ξ ≥ 0", r"\xi_i \ge 0", "point", -slack, 1)
+    if problem.squared_slack:
+        formula, excess = rf"\alpha_i = 2 {cap} \xi_i", abs(alpha - 2 * price * slack)
+        rounding = 2 * floats(price) * at.rounding
+        checks.require("stationarity in ξ", formula, "point", excess, at.largest, rounding)
+        return price @ slack**2, (alpha**2 / np.where(price > 0, 4 * price, 1)).sum()
+    mu, scale = price - alpha, np.where(price > 0, floats(price), at.largest)
+    checks.require("μ ≥ 0", rf"\mu_i = {cap} - \alpha_i \ge 0", "point", -mu, scale)
+    checks.require(
+        "slack slackness", r"\mu_i \xi_i = 0", "point", abs(mu * slack), scale * at.reach
+    )
+    if problem.budget is not None:
+        excess = abs(weights @ slack - numbers.number(problem.budget))
+        scale = floats(weights) @ (at.reach * (at.sizes > 0))
+        checks.require("budget spent", r"\sum_i \xi_i = \text{budget}", None, excess, scale)
+    return price @ slack, 0

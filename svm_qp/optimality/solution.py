@@ -16,7 +16,7 @@ from svm_qp.data.numbers import Array, Floats, Indices, rational_root
 from svm_qp.data.problem import SvmProblem
 from svm_qp.data.result import Drawable, Result, public
 from svm_qp.optimality.classifier import Classifier
-from svm_qp.optimality.kkt import KktReport
+from svm_qp.optimality.conditions import KktReport
 
 
 class Place(StrEnum):

@@ -10,8 +10,9 @@ from svm_qp.data.arithmetic import floats
 from svm_qp.data.kernels import Linear, Radial
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.optimality.classifier import Classifier
+from svm_qp.optimality.conditions import KktReport
 from svm_qp.optimality.intercept import intercept_shifts
-from svm_qp.optimality.kkt import Candidate, KktReport, check_conditions
+from svm_qp.optimality.kkt import Candidate, check_conditions
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.pivoting import NOISE, Optimum
 from svm_qp.solving.uniqueness import OptimalSet
@@ -178,12 +179,6 @@ class Answer:
     def support(self) -> Indices:
         return np.flatnonzero(self.x)
 
-    def rescaled(self, cost: float) -> Floats:
-        """A start for another cost: what is at its cap goes to the new cap."""
-        x, ratio = floats(self.x), cost / float(self.cost)
-        capped = ~self.inside & (x != 0)
-        return x * ratio if capped.any() else x
-
     def as_guess(self) -> Guess:
         return Guess(floats(self.dual.alpha(self.x)), self.cost and float(self.cost))
 
@@ -206,6 +201,5 @@ class Answer:
         alpha, slack = dual.alpha(self.x), self.slack[dual.group]
         candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
         tolerance = most if numbers.is_float else numbers.eps**0.4
-        report = check_conditions(self.problem, candidate, numbers, tolerance)
-        strict = all(condition.relative <= most for condition in report.conditions)
-        return report if report.passed and strict else None
+        report = check_conditions(self.problem, candidate, numbers, tolerance, strict=True)
+        return report if report.passed else None

@@ -9,7 +9,7 @@ from svm_qp.data.errors import CertificationError, LimitError
 from svm_qp.data.kernels import Linear, Radial
 from svm_qp.data.numbers import Array
 from svm_qp.data.problem import SvmProblem
-from svm_qp.optimality.kkt import KktReport
+from svm_qp.optimality.conditions import KktReport
 from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.budget import InvalidBudgetError, budget_error, spend_budget
 from svm_qp.solving.dual import Dual

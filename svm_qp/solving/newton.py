@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svm_qp.data.numbers import Floats
+from svm_qp.data.numbers import Floats, Indices
+from svm_qp.data.points import row_blocks
 from svm_qp.data.progress import track
 from svm_qp.solving.program import Box, Program
 
@@ -71,8 +72,8 @@ def _proximal_step(
     # With too few points in the band, an equality's multiplier has no curvature of its own.
     hard, needed = (soft == 0) * np.min(give), len(soft) - program.features
     for _ in range(50):
-        rows = columns.compress(free, axis=0)
-        hessian = rows.T @ rows * give if np.isscalar(give) else (rows.T * give[free]) @ rows
+        (rows,) = free.nonzero()
+        hessian = _curvature(columns, rows, give)
         hessian.flat[:: len(soft) + 1] += soft + hard * (1 if len(rows) < needed else 1e-10)
         held = program.target + soft * multipliers
         downhill = x @ columns - held
@@ -87,6 +88,18 @@ def _proximal_step(
         if length == 1 and np.count_nonzero(free != before) <= leeway * len(rows):
             break
     return x, multipliers
+
+
+def _curvature(columns: Floats, rows: Indices, give: Any) -> Floats:
+    """Σ giveᵢ·cᵢcᵢᵀ over the rows, a block at a time so that no large copy is made."""
+    width = columns.shape[1]
+    total = np.zeros((width, width))
+    for part in row_blocks(len(rows), min(width, 64), "Forming the Hessian"):
+        block = columns.take(rows[part], axis=0)
+        if isinstance(give, np.ndarray):
+            block *= np.sqrt(give[rows[part], None])
+        total += block.T @ block
+    return total if isinstance(give, np.ndarray) else total * give
 
 
 class _Ray(NamedTuple):

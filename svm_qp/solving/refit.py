@@ -1,7 +1,9 @@
 """Many fits to the same points, each certified, sharing one Gram matrix and a warm start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -19,50 +21,51 @@ from svm_qp.solving.threads import suitable_threads
 _NEAR_THE_BOUNDARY = 1e-6
 
 
-class Refitter:
-    """Only f is wanted here, so α's uniqueness is never looked into."""
+def decisions_along(
+    problem: SvmProblem, costs: Iterable[Fraction], points: Points
+) -> Iterator[Floats]:
+    """f on new points at each cost. The costs must rise."""
+    shared, latest = Dual(problem, FLOATS), None
+    for cost in costs:
+        if latest is None or not _is_final(latest):
+            dual = shared.at_cost(cost)
+            start = solve_at if latest is None else partial(solve_near, nearby=latest)
+            values, latest = _decide(dual.problem, partial(start, dual, float(cost)), points)
+        yield values
 
-    def __init__(self, problem: SvmProblem) -> None:
-        self.problem, self.dual = problem, Dual(problem, FLOATS)
-        self.latest: Answer | None = None
 
-    def decide_at(self, cost: Fraction, points: Points) -> Floats:
-        """f on new points at this cost. Go through the costs in rising order."""
-        dual, latest = self.dual.at_cost(cost), self.latest
-        values, self.latest = _decide(
-            dual.problem,
-            lambda: (
-                solve_near(dual, float(cost), latest) if latest else solve_at(dual, float(cost))
-            ),
-            points,
+def _is_final(answer: Answer) -> bool:
+    """With no slack and no α at its cap, the same α is optimal at every higher cost."""
+    return not answer.slack.any() and bool((answer.inside | (answer.x == 0)).all())
+
+
+def decisions_without(problem: SvmProblem, alpha: Floats, rows: Iterable[int]) -> Iterator[float]:
+    """f at each of these observations when it is left out of the fit that has this α."""
+    shared, cost, whole = Dual(problem, FLOATS), FLOATS.number(problem.cost), None
+    with suppress(ArithmeticError), np.errstate(all="ignore"):
+        whole = solve_at(shared, cost, shared.gather(alpha) * shared.y)
+    for row in rows:
+        dual = shared.without(row)
+        attempt = (
+            partial(solve_changed, dual, cost, whole) if whole else partial(solve_at, dual, cost)
         )
-        return values
-
-    def decide_without(self, row: int, alpha: Floats) -> float:
-        """f at one observation when it is left out of the fit that had this α."""
-        dual, cost = self.dual.without(row), FLOATS.number(self.problem.cost)
-
-        def attempt() -> Answer:
-            if self.latest is None:
-                self.latest = solve_at(self.dual, cost, self.dual.gather(alpha) * dual.y)
-            return solve_changed(dual, cost, self.latest)
-
-        return _decide(dual.problem, attempt, self.problem.data.points[[row]])[0][0]
+        yield _decide(dual.problem, attempt, problem.data.points[[row]])[0][0]
 
 
 def _decide(
     problem: SvmProblem, attempt: Callable[[], Answer], points: Points
 ) -> tuple[Floats, Answer | None]:
-    """In floats if they are certified and leave no sign in doubt, else by the full method."""
-    answer = None
-    try:
-        with np.errstate(all="ignore"), suitable_threads(problem):
-            answer = attempt()
-            if answer.certificate() is not None:
-                values, rounding = answer.classifier().estimate(points)
-                if (np.abs(values) > _NEAR_THE_BOUNDARY + 1000 * rounding).all():
-                    return values, answer
-    except ArithmeticError:
-        answer = None
-    guess = None if answer is None else answer.as_guess()
-    return as_solution(finish(problem, guess)).decision_function(points), answer
+    """In floats if they are certified and leave no sign in doubt, else by the full method.
+
+    Only f is wanted, so α's uniqueness is not looked into. The answer is None if not certified.
+    """
+    guess, certified = None, None
+    with suppress(ArithmeticError), np.errstate(all="ignore"), suitable_threads(problem):
+        answer = attempt()
+        guess = answer.as_guess()
+        if answer.certificate() is not None:
+            certified, values = answer, answer.classifier().in_floats(points)
+            sizes = np.abs(values)
+            if sizes.min() > _NEAR_THE_BOUNDARY * (1 + sizes.max()):
+                return values, certified
+    return as_solution(finish(problem, guess)).decision_function(points), certified

@@ -1,11 +1,11 @@
 """The optimum at one cost: choose where to start, and pivot from there."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from svm_qp.data.arithmetic import FLOATS
-from svm_qp.data.numbers import Array
+from svm_qp.data.arithmetic import FLOATS, floats
+from svm_qp.data.numbers import Array, Floats
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.gram import Gram
@@ -15,6 +15,11 @@ from svm_qp.solving.program import Program
 from svm_qp.solving.working_sets import working_set_guess
 
 _MOST_RANK = 1000
+
+
+class _Start(NamedTuple):
+    x: Floats
+    multipliers: Floats
 
 
 def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
@@ -27,13 +32,14 @@ def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
 
 
 def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
-    """Start from the optimum at another cost."""
-    close = 1 / 20 <= float(cost) / float(nearby.cost) <= 20
+    """Start from the optimum at another cost, where what is at its cap goes to the new cap."""
+    ratio = float(cost) / float(nearby.cost)
+    x = floats(nearby.x) * (ratio if nearby.slack.any() else 1)
     if dual.numbers.is_float:
-        return solve_at(dual, cost, _fast_guess(dual, cost, nearby if close else None))
+        start = _Start(x, nearby.optimum.multipliers) if 1 / 20 <= ratio <= 20 else None
+        return solve_at(dual, cost, _fast_guess(dual, cost, start))
     # A Gram matrix that floats could not handle would not give a good guess either.
-    has_gram = nearby.program.gram is not None
-    return solve_at(dual, cost, nearby.rescaled(float(cost)) if has_gram else None)
+    return solve_at(dual, cost, None if nearby.program.gram is None else x)
 
 
 def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
@@ -45,7 +51,7 @@ def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     return solve_at(dual, cost, near)
 
 
-def _fast_guess(dual: Dual, cost: Any, nearby: Answer | None = None) -> Array:
+def _fast_guess(dual: Dual, cost: Any, nearby: _Start | None = None) -> Array:
     """Signed multipliers near the optimum. `nearby` is the optimum at a neighbouring cost."""
     n = len(dual.y)
     if n <= 8:
@@ -64,12 +70,12 @@ def _fast_guess(dual: Dual, cost: Any, nearby: Answer | None = None) -> Array:
     return x if np.isfinite(x).all() else np.zeros(n)
 
 
-def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: Answer | None) -> Array:
+def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: _Start | None) -> Array:
     if nearby is None:
         x, stalled = working_set_guess(program, gram, np.zeros(program.size), -level)
     else:
-        start = nearby.rescaled(cost)
-        x, stalled = working_set_guess(program, gram, start, nearby.optimum.multipliers.sum())
+        start = program.box.clip(nearby.x)
+        x, stalled = working_set_guess(program, gram, start, nearby.multipliers.sum())
     if not stalled:
         return x
     if cost is None:
@@ -85,11 +91,11 @@ def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: Answ
 
 
 def _with_features(
-    program: Program, level: int, cost: Any, nearby: Answer | None, floor: float = 0
+    program: Program, level: int, cost: Any, nearby: _Start | None, floor: float = 0
 ) -> Array:
     if nearby is not None:
-        x = nearby.rescaled(cost)
-        return newton_guess(program, x, nearby.optimum.multipliers, 6 * np.abs(x).max())
+        x = program.box.clip(nearby.x)
+        return newton_guess(program, x, nearby.multipliers, 6 * np.abs(x).max())
     multipliers, soft = np.zeros(len(program.target)), slice(program.features)
     multipliers[program.features :] = -level
     sample = program.columns[:: 1 + program.size // 100, soft]

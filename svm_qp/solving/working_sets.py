@@ -36,7 +36,7 @@ def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> 
             if _is_singular(gram.block(np.flatnonzero(pressure == np.inf)[:: 1 + inside // 400])):
                 break
             crowd = 3 * inside
-        newcomers = min(max(200, program.size // 20, inside // 3), 2 * eager + 20)
+        newcomers = min(max(200, program.size // 20, inside // 3), 4 * eager // 3 + 8)
         part = _Part(program, gram, _choose(program, x, pressure, newcomers), x, gradient, level)
         try:
             settled = eager <= inside // 5 + 5 and part.swap_blocks()

@@ -17,7 +17,8 @@ from svm_qp.data.numbers import Array, Number, show, to_fraction
 from svm_qp.data.points import as_points
 from svm_qp.data.problem import SvmProblem, pose
 from svm_qp.data.result import Result
-from svm_qp.optimality.kkt import Candidate, Condition, KktReport, check_conditions
+from svm_qp.optimality.conditions import Condition, KktReport
+from svm_qp.optimality.kkt import Candidate, check_conditions
 from svm_qp.optimality.solution import Solution
 from svm_qp.optimality.summary import setting, title
 from svm_qp.studies.fitted_svc import SVC_ADVICE, read_svc

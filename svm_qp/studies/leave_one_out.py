@@ -1,6 +1,6 @@
 """The exact leave-one-out error, beside the bound that the support vectors give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -14,7 +14,7 @@ from svm_qp.data.progress import track
 from svm_qp.data.result import Result
 from svm_qp.optimality.solution import Place, Solution
 from svm_qp.solving.entry import solve_natively
-from svm_qp.solving.refit import Refitter
+from svm_qp.solving.refit import decisions_without
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,13 +65,14 @@ def leave_one_out(X: Any, y: Any, **options: Any) -> LeaveOneOut:
     if not _pins_intercept(fit):
         undecided |= (fit.alpha == 0) & (weights > 0) & (fit.functional_margins < 3) & ~wrong
 
-    refitter = Refitter(problem)
-    for row in track(np.flatnonzero(undecided).tolist(), "Leaving out each support vector"):
-        if problem.cost is not None:
-            value = refitter.decide_without(row, fit.alpha)
-        else:
-            others = solve_natively(problem[np.arange(data.n) != row])
-            value = others.decision_function(data.points[[row]])[0]
+    rows = np.flatnonzero(undecided).tolist()
+    if problem.cost is None:
+        refits = (solve_natively(problem[np.arange(data.n) != row]) for row in rows)
+        pairs = zip(refits, rows, strict=True)
+        values: Iterator[float] = (it.decision_function(data.points[[i]])[0] for it, i in pairs)
+    else:
+        values = decisions_without(problem, fit.alpha, rows)
+    for row, value in zip(track(rows, "Leaving out each support vector"), values, strict=True):
         wrong[row] = (value > 0) != (data.y[row] > 0)
     return LeaveOneOut(fit, np.flatnonzero(wrong))
 

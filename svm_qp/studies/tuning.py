@@ -21,7 +21,7 @@ from svm_qp.data.problem import as_weights, pose
 from svm_qp.data.progress import track
 from svm_qp.data.scaling import Scaler
 from svm_qp.solving.entry import solve_natively
-from svm_qp.solving.refit import Refitter
+from svm_qp.solving.refit import decisions_along
 from svm_qp.studies.cross_validation import CrossValidation
 from svm_qp.studies.folds import make_folds
 from svm_qp.studies.multiclass import check_scheme, solve_multiclass
@@ -135,9 +135,9 @@ class _Rows:
         if parameter == "cost" and self.multiclass is None:
             options = {**self.options, "weights": self.weights}
             problem = pose(self.points, self.labels, kernel=kernel, cost=1, **options)
-            refitter = Refitter(problem)
-            for position, cost in rising:
-                yield position, problem.data.label_of(refitter.decide_at(cost, points))
+            positions, costs = zip(*rising, strict=True)
+            labels = map(problem.data.label_of, decisions_along(problem, costs, points))
+            yield from zip(positions, labels, strict=True)
             return
         for position, value in rising:
             with suppress(BudgetError):

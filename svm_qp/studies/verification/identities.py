@@ -7,7 +7,8 @@ import cvxpy as cp
 import numpy as np
 
 from svm_qp.data.numbers import Floats
-from svm_qp.optimality.kkt import Candidate, KktReport, check_conditions
+from svm_qp.optimality.conditions import KktReport
+from svm_qp.optimality.kkt import Candidate, check_conditions
 from svm_qp.solving.literal.catalogue import DUALS, M_FORMS
 from svm_qp.solving.literal.reading import Raw
 from svm_qp.solving.literal.solvers import value_of
