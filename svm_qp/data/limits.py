@@ -1,4 +1,4 @@
-"""The stated limits. Each is checked before memory is taken; docs/limits.md gives the reasons."""
+"""The stated limits. Each is checked before memory is taken; docs/limits.md lists them."""
 
 from dataclasses import dataclass
 

@@ -5,6 +5,8 @@ until the line at hand reaches the budget within its own stretch.
 """
 
 from collections.abc import Callable
+from decimal import ROUND_CEILING, Context
+from fractions import Fraction
 from itertools import count
 from typing import Any
 
@@ -13,7 +15,7 @@ import numpy as np
 from svm_qp.data.arithmetic import floats
 from svm_qp.data.errors import BudgetError
 from svm_qp.data.kernels import Radial
-from svm_qp.data.numbers import show
+from svm_qp.data.numbers import is_short, show
 from svm_qp.data.progress import track
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
@@ -120,6 +122,14 @@ def budget_error(dual: Dual, least: Any) -> BudgetError:
         )
         message = (
             f"A budget of {show(budget, 10)} {cause}. For these data the budget must be at least "
-            f"{show(least, 10)} and less than {show(most, 10)}."
+            f"{_rounded_up(least)} and less than {show(most, 10)}."
         )
     return BudgetError(message, least=least, most=most)
+
+
+def _rounded_up(least: Any) -> str:
+    """So that the budget which the message shows is itself valid."""
+    exact = Fraction(least)
+    if is_short(exact):
+        return str(exact)
+    return str(Context(prec=10, rounding=ROUND_CEILING).divide(exact.numerator, exact.denominator))

@@ -105,3 +105,11 @@ def test_a_weight_of_two_is_a_repeated_point():
     repeated = svm.solve(np.vstack([X, X[0]]), [*y, y[0]], cost=1).exact
     assert (weighted.beta, weighted.beta0) == (repeated.beta, repeated.beta0)
     assert weighted.alpha[0] == repeated.alpha[0] + repeated.alpha[-1]
+
+
+def test_the_least_budget_in_the_message_is_valid():
+    X, y = svm.datasets.overlapping()
+    with pytest.raises(svm.BudgetError) as caught:
+        svm.solve(X, y, budget=0)
+    shown = str(caught.value).split("at least ")[1].split()[0]
+    assert svm.solve(X, y, budget=shown).budget == pytest.approx(oracle.least_total_slack(X, y))
