@@ -81,6 +81,8 @@ class Dual:
 
     def program(self, cost: Any) -> Program:
         """At a cost in our arithmetic, or with None the hard margin."""
+        if cost is not None and not cost > 0:
+            raise ArithmeticError("rounding has swallowed the cost")
         diagonal = None
         if self.problem.squared_slack:
             diagonal = 1 / (np.where(self.weights > 0, self.weights, 1) * (2 * cost))

@@ -24,8 +24,6 @@ class _Start(NamedTuple):
 
 def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
     """`near` is a guess at the signed multipliers. A cost of None is the hard margin."""
-    if cost is not None and not cost > 0:
-        raise ArithmeticError("rounding has swallowed the cost")
     program = dual.program(cost)
     start = dual.feasible(_fast_guess(dual, cost) if near is None else near, program.box)
     return Answer(dual, minimize(program, start), cost)

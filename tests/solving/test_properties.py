@@ -113,3 +113,11 @@ def test_the_least_budget_in_the_message_is_valid():
         svm.solve(X, y, budget=0)
     shown = str(caught.value).split("at least ")[1].split()[0]
     assert svm.solve(X, y, budget=shown).budget == pytest.approx(oracle.least_total_slack(X, y))
+
+
+def test_a_budget_whose_cost_is_far_beyond_floats():
+    # So close together, the radial kernel is 1 − γ(x − z)² to 11 digits, which is linear.
+    X, y = [-3e-6, -1e-6, 2e-6, 3e-6], [-1, -1, 1, 1]
+    fit = svm.solve(X, y, budget=1, kernel=svm.Radial(0.5))
+    assert fit.decision_function(X) == pytest.approx(svm.solve(X, y, budget=1).decision_function(X))
+    assert fit.cost_range()[0] == pytest.approx(fit.cost)
