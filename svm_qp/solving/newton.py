@@ -27,10 +27,7 @@ def newton_guess(
     before, inside, last_move = None, program.size, 0.0
     for _ in track(range(30), "Approaching the optimum"):
         centre = x
-        try:
-            x, multipliers = _round(program, centre, multipliers, sigma, inside)
-        except np.linalg.LinAlgError:
-            break
+        x, multipliers = _round(program, centre, multipliers, sigma, inside)
         places = (x > lower).astype(np.int8) + (x >= upper)
         inside, move = int(np.count_nonzero(places == 1)), np.abs(x - centre).max()
         same = before is not None and np.array_equal(places, before)
@@ -77,7 +74,10 @@ def _proximal_step(
         hessian.flat[:: len(soft) + 1] += soft + hard * (1 if len(rows) < needed else 1e-10)
         held = program.target + soft * multipliers
         downhill = x @ columns - held
-        step = np.linalg.solve(hessian, downhill)
+        try:
+            step = np.linalg.solve(hessian, downhill)
+        except np.linalg.LinAlgError:
+            break
         first_slope, moved = -downhill @ step, columns @ step
         if not first_slope < 0:
             break
