@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -145,7 +145,8 @@ class _Rows:
 
 
 def _grid(values: Any, name: str) -> tuple[Fraction, ...]:
-    given = [values] if isinstance(values, str) or not hasattr(values, "__iter__") else list(values)
+    single = isinstance(values, str) or not hasattr(values, "__iter__")
+    given = [values] if single else list(islice(values, limits.GRID.most + 1))
     if not given:
         raise InputError(f"The grid of {name} values is empty. Give at least one.")
     limits.GRID.check(len(given))
