@@ -1,4 +1,4 @@
-"""Radial and polynomial kernels on ten columns, with γ = 0.1."""
+"""Radial and polynomial kernels, with γ = 0.1 unless a row says otherwise."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,7 +8,11 @@ from benchmarks import peers
 from benchmarks.classroom import radial_dual_by_hand
 from benchmarks.row import Row, Side
 
-KERNELS: dict[str, svm.Kernel] = {"Radial": svm.Radial(0.1), "Cubic": svm.Polynomial(3, 0.1)}
+KERNELS: dict[str, svm.Kernel] = {
+    "Radial": svm.Radial(0.1),
+    "Radial with γ = 1": svm.Radial(1),
+    "Cubic": svm.Polynomial(3, 0.1),
+}
 
 
 def beside_cvxpy(seed: int) -> tuple[Side, Mapping[str, Side]]:

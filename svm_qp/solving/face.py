@@ -6,6 +6,7 @@ import numpy as np
 
 from svm_qp.data.arithmetic import SingularError, Solver, cholesky
 from svm_qp.data.numbers import Array, Indices
+from svm_qp.solving.narrow import LARGE_BLOCK, conjugate_gradients
 from svm_qp.solving.program import Program
 
 
@@ -21,7 +22,13 @@ class Face:
         self.program, self.free, self.numbers = program, free, program.numbers
         self.columns = program.columns[free]
         self.diagonal = None if program.diagonal is None else program.diagonal[free]
-        corner = -np.diag(program.softness)
+        gram, large = program.gram, self.numbers.is_float and len(free) > LARGE_BLOCK
+        self._narrow = self._block() if large and gram is not None and gram.is_narrow else None
+        if self._narrow is None:
+            self._factor(definite)
+
+    def _factor(self, definite: bool) -> None:
+        free, corner = self.free, -np.diag(self.program.softness)
         self._invert = self._inverse_of_block(corner)
         if self._invert is None:
             if definite:
@@ -36,6 +43,11 @@ class Face:
         self._solve: Solver = self.numbers.factor(matrix) if len(matrix) else lambda right: right
 
     def solve(self, top: Array, bottom: Array) -> tuple[Array, Array]:
+        if self._narrow is not None:
+            if (solved := self._iterate(self._narrow, top, bottom)) is not None:
+                return solved
+            self._narrow = None
+            self._factor(definite=False)
         if self._invert is None:
             both = self._solve(np.concatenate([top, bottom]))
             return both[: len(top)], both[len(top) :]
@@ -48,6 +60,20 @@ class Face:
         change = self.numbers.dot(self.program.columns, multipliers)
         gram = self.program.gram
         return change if gram is None else change + gram.spread(self.free, x)
+
+    def _iterate(self, block: Array, top: Array, bottom: Array) -> tuple[Array, Array] | None:
+        """Without a factor. With a Gram matrix the only equality is Σx = bottom."""
+        every, solved = np.ones(len(top), dtype=bool), []
+        for right, totals in zip(np.atleast_2d(top.T), np.atleast_2d(bottom.T), strict=True):
+            size = np.sqrt(np.mean(right**2))  # an error estimate's noise needs just one digit
+            accuracy = min(size / 30, 1e-15 * max(size, 1))
+            total = totals[0] if len(totals) else None
+            x, level, converged = conjugate_gradients(block, every, right, total, accuracy)
+            if not converged:
+                return None
+            solved.append([*x, level])
+        both = np.array(solved).T.reshape(-1, *top.shape[1:])
+        return both[: len(top)], both[len(top) : len(top) + len(bottom)]
 
     def _block(self) -> Array:
         gram, k = self.program.gram, len(self.free)

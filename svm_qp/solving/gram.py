@@ -1,5 +1,7 @@
 """A Gram matrix that is never formed whole."""
 
+from functools import cached_property
+
 import numpy as np
 
 from svm_qp.data import limits
@@ -10,6 +12,7 @@ from svm_qp.data.points import row_blocks
 
 _ALWAYS_KEPT_ROWS = 1600
 _CHEAP_COLUMNS = 40
+_FEW_NEIGHBOURS = 12
 
 
 class Gram:
@@ -29,6 +32,15 @@ class Gram:
         capacity = n if numbers.is_float else min(n, limits.EXACT_CELLS.most // n)
         self._rows = np.empty((capacity * self._keeps, n), X.dtype)  # takes memory as it fills
         self._last = numbers.zeros(n), numbers.zeros(n)
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether a typical point has only a few neighbours, and none almost on top of it."""
+        rows = np.arange(0, len(self.X), 1 + len(self.X) // 24)
+        sample = np.abs(self._fill(rows, slice(None)))
+        sample /= sample[np.arange(len(rows)), rows][:, None]
+        nearest = np.partition(sample, -2, axis=1)[:, -2]
+        return bool(sample.sum(axis=1).mean() < _FEW_NEIGHBOURS and nearest.max() < 0.9)
 
     def restricted(self, rows: Indices) -> "Gram":
         part = Gram(self.kernel, self.X[rows], self.sizes[rows], self.numbers)

@@ -9,6 +9,7 @@ from svm_qp.data.numbers import Array, Floats
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.gram import Gram
+from svm_qp.solving.narrow import LARGE_BLOCK, narrow_guess
 from svm_qp.solving.newton import newton_guess
 from svm_qp.solving.pivoting import FLOOR, minimize
 from svm_qp.solving.program import Program
@@ -69,6 +70,10 @@ def _fast_guess(dual: Dual, cost: Any, nearby: _Start | None = None) -> Array:
 
 
 def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: _Start | None) -> Array:
+    if program.size > LARGE_BLOCK and gram.is_narrow:
+        settled = narrow_guess(program, gram)
+        if settled is not None:
+            return settled
     if nearby is None:
         x, stalled = working_set_guess(program, gram, np.zeros(program.size), -level)
     else:

@@ -41,6 +41,8 @@ def test_linear(kind, cost):
     ("kind", "n", "p", "kernel"),
     [
         ("plain", 1800, 10, svm.Radial(0.1)),
+        ("plain", 1800, 10, svm.Radial(1)),
+        ("unscaled", 1800, 10, svm.Radial(1)),
         ("repeats", 1800, 6, svm.Radial(0.5)),
         ("noise", 2000, 1, svm.Radial(0.01)),
         ("plain", 1800, 10, svm.Polynomial(3, 0.1)),
