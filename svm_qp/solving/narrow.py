@@ -53,7 +53,7 @@ def conjugate_gradients(
     count = np.count_nonzero(free)
 
     def level_of(values: Floats) -> float:
-        return 0.0 if total is None else values @ free / count
+        return 0.0 if total is None else float(values @ free / count)
 
     def project(values: Floats) -> Floats:
         return (values - level_of(values)) * free
