@@ -152,7 +152,11 @@ class Polynomial(Kernel):
         expansion = self.features(Z, numbers) if len(Z) else None
         if expansion is None:
             return super().combine(X, Z, weights, numbers)
-        normal, terms = numbers.dot(weights, expansion[0]) * expansion[1], self.terms(X.shape[1])[0]
+        return self.evaluate(numbers.dot(weights, expansion[0]) * expansion[1], X, numbers)
+
+    def evaluate(self, normal: Array, X: Array, numbers: Arithmetic = FLOATS) -> Array:
+        """The polynomial with these coefficients on `terms`, at each row of X."""
+        terms = self.terms(X.shape[1])[0]
         parts = row_blocks(len(X), len(terms), "Evaluating f")
         return np.concatenate([numbers.dot(monomials.evaluate(terms, X[k]), normal) for k in parts])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
 from svm_qp.data.errors import InputError
-from svm_qp.data.kernels import Kernel
+from svm_qp.data.kernels import Kernel, Polynomial
 from svm_qp.data.numbers import Array, Floats
 from svm_qp.data.points import Points, as_points
 
@@ -23,6 +23,8 @@ class Classifier:
     beta0: Any
     columns: Points
     """No rows of the training data: only its width and names."""
+    normal: Array | None = None
+    """A polynomial's own coefficients, if known. In floats they give more digits than the aⱼ."""
 
     def __call__(self, X: Any) -> Floats:
         """Evaluate in floats, and again in our own arithmetic where rounding could matter."""
@@ -40,6 +42,8 @@ class Classifier:
         return values
 
     def in_floats(self, points: Points) -> Floats:
+        if self.normal is not None and isinstance(self.kernel, Polynomial):
+            return self.kernel.evaluate(floats(self.normal), points.floats) + float(self.beta0)
         vectors, coefficients = floats(self.vectors), floats(self.coefficients)
         return self.kernel.combine(points.floats, vectors, coefficients) + float(self.beta0)
 

@@ -19,9 +19,9 @@ from svm_qp.solving.uniqueness import OptimalSet
 
 CERTIFIED = 1e-9
 """The largest relative KKT residual and duality gap that a rounded answer may have."""
-_CLOSE_CALL = 300
+CLOSE_CALL = 300
 """A verdict that so many estimated errors could overturn is in doubt."""
-_ACCURATE = 2e-10
+ACCURATE = 2e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,29 +38,33 @@ class Answer:
     def __init__(self, dual: Dual, optimum: Optimum, cost: Any) -> None:
         self.dual, self.optimum, self.cost = dual, optimum, cost
         self.problem, self.numbers, self.program = dual.problem, dual.numbers, optimum.program
-        numbers, program, zero = self.numbers, self.program, self.numbers.number(0)
         self.x, self.error = optimum.snapped(), optimum.gradient_error
-        box, residual, level = program.box, optimum.gradient, zero
-        self.inside = box.interior(self.x)
-        self.half_width = zero
-        if self.problem.intercept:
-            level = optimum.multipliers[-1] + dual.level
-            if not self.inside.any():
-                least, most = intercept_shifts(residual, box.can_rise(self.x), box.can_fall(self.x))
-                residual, level = residual + (least + most) / 2, level + (least + most) / 2
-                self.error = np.max(self.error)
-                if numbers.exceeds(most - least, NOISE * self.error):
-                    self.half_width = (most - least) / 2
-        tied = self.inside | ~numbers.exceeds(abs(residual), NOISE * self.error)
-        self.residual = residual
+        self.inside = self.program.box.interior(self.x)
+        self.cost_in_doubt = False
+        """Set by the search for a budget's cost."""
+        self.residual, level, self.half_width = self._centre_intercept()
+        tied = self.inside | ~self.numbers.exceeds(abs(self.residual), NOISE * self.error)
         self.on_margin = np.flatnonzero(tied & (dual.weights > 0))
-        self.beyond = np.where(tied, zero, residual * dual.y)
+        self.beyond = np.where(tied, self.numbers.number(0), self.residual * dual.y)
         """m − 1."""
-        if program.diagonal is not None:
-            self.beyond = self.beyond - program.diagonal * abs(self.x)
-        normal, self.squared_norm = self._normal()
-        self.beta0 = level if normal is None else level - dual.centre @ normal
-        self.beta = normal if isinstance(self.problem.kernel, Linear) else None
+        if self.program.diagonal is not None:
+            self.beyond = self.beyond - self.program.diagonal * abs(self.x)
+        self.normal, self.squared_norm = self._normal()
+        self.beta0 = level if self.normal is None else level - dual.centre @ self.normal
+        self.beta = self.normal if isinstance(self.problem.kernel, Linear) else None
+
+    def _centre_intercept(self) -> tuple[Array, Any, Any]:
+        """f − y and β₀ at the middle of β₀'s interval, and half of that interval's width."""
+        box, residual, zero = self.program.box, self.optimum.gradient, self.numbers.number(0)
+        if not self.problem.intercept:
+            return residual, zero, zero
+        level = self.optimum.multipliers[-1] + self.dual.level
+        if self.inside.any():
+            return residual, level, zero
+        least, most = intercept_shifts(residual, box.can_rise(self.x), box.can_fall(self.x))
+        middle, self.error = (least + most) / 2, np.max(self.error)
+        has_width = self.numbers.exceeds(most - least, NOISE * self.error)
+        return residual + middle, level + middle, most - middle if has_width else zero
 
     def _normal(self) -> tuple[Array | None, Any]:
         """β, where features are explicit, and ‖β‖². Both are exactly 0 if only rounding is left."""
@@ -112,7 +116,7 @@ class Answer:
             return False
         held = np.ones(len(self.x), dtype=bool)
         held[free] = ~self.inside[free]
-        close = _CLOSE_CALL * self.error
+        close = CLOSE_CALL * self.error
         ties = (np.abs(floats(self.residual)) <= close) & held
         ties |= np.abs(floats(self.beyond + 1)) <= close
         lower, upper = self.program.box[free].limits
@@ -120,19 +124,19 @@ class Answer:
         # A lone free variable is fixed by Σa = 0, and with equal weights it is a whole cost.
         lone = len(free) == 1 and self.problem.intercept and self.problem.weights is None
         lone = lone and self.program.diagonal is None
-        grazing = not lone and (np.minimum(x - lower, upper - x) <= _CLOSE_CALL * optimum.x_error)
+        grazing = not lone and (np.minimum(x - lower, upper - x) <= CLOSE_CALL * optimum.x_error)
         return bool(ties.any() or np.any(grazing)) or self.is_inaccurate
 
     @property
     def is_inaccurate(self) -> bool:
         optimum, norm = self.optimum, float(self.squared_norm)
-        if self.numbers.is_float and norm == 0:
+        if self.cost_in_doubt or (self.numbers.is_float and norm == 0):
             return True
         return bool(
-            np.max(optimum.x_error, initial=0) > _ACCURATE * np.abs(floats(self.x)).max()
-            or np.max(self.error / (1 + np.abs(floats(self.beyond)))) > _ACCURATE
-            or floats(self.program.softness) @ optimum.multiplier_error**2 > _ACCURATE**2 * norm
-            or (norm > 0 and self._norm_rounding > _ACCURATE * norm)
+            np.max(optimum.x_error, initial=0) > ACCURATE * np.abs(floats(self.x)).max()
+            or np.max(self.error / (1 + np.abs(floats(self.beyond)))) > ACCURATE
+            or floats(self.program.softness) @ optimum.multiplier_error**2 > ACCURATE**2 * norm
+            or (norm > 0 and self._norm_rounding > ACCURATE * norm)
         )
 
     @cached_property
@@ -190,7 +194,7 @@ class Answer:
             used = self.support if self.squared_norm > 0 else self.support[:0]
             vectors, coefficients = self.dual.X[used], self.x[used]
         columns = self.problem.data.points[[]]
-        return Classifier(kernel, numbers, vectors, coefficients, self.beta0, columns)
+        return Classifier(kernel, numbers, vectors, coefficients, self.beta0, columns, self.normal)
 
     def certificate(self, most: float = CERTIFIED) -> KktReport | None:
         """The independent KKT check of what the user will get, or None if that fails.

@@ -17,7 +17,7 @@ from svm_qp.data.errors import BudgetError
 from svm_qp.data.kernels import Radial
 from svm_qp.data.numbers import is_short, show
 from svm_qp.data.progress import track
-from svm_qp.solving.answer import Answer
+from svm_qp.solving.answer import ACCURATE, Answer
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.pivoting import NOISE
 from svm_qp.solving.repeats import with_both_labels
@@ -59,10 +59,12 @@ def _search(answer: Answer, budget: Any) -> Answer:
         stretch = Stretch(answer, 1 if over else -1)
         end = stretch.end
         root = answer.cost + excess / stretch.fall if stretch.fall > 0 else None
-        if root is not None and not over and not numbers.exceeds(-excess, noise):
-            return answer
-        if root is not None and root > 0 and _reaches(stretch, abs(excess), noise):
-            return solve_at(dual, root, stretch.x_at(root))
+        if root is not None and root > 0:
+            spent = not numbers.exceeds(abs(excess), noise)
+            if spent or _reaches(stretch, abs(excess), noise):
+                found = answer if spent else solve_at(dual, root, stretch.x_at(root))
+                found.cost_in_doubt = noise > NOISE * ACCURATE * float(stretch.fall * root)
+                return found
         if end is None:
             raise InvalidBudgetError(answer.total_slack, answer)
         if numbers.eps and (step > 300 or not 0 <= float(end) < 1e250):

@@ -52,12 +52,17 @@ class Optimum:
 
     @cached_property
     def _probes(self) -> tuple[Floats, Array, Array]:
-        """Solve again with rounding-sized noise for the right side, and see what comes out."""
-        numbers, free = self.program.numbers, self.face.free
-        local, sums = self.program.rounding(self.x, self.multipliers)
-        noise = np.resize(_RANDOM, (len(free) + len(sums), _RANDOM.shape[1]))
-        top, bottom = noise[: len(free)] * local[free, None], noise[len(free) :] * sums[:, None]
-        return local, *self.face.solve(numbers.array(top), numbers.array(bottom))
+        """Solve again for rounding-sized noise, three times, and once with what is still unmet."""
+        program, numbers, free = self.program, self.program.numbers, self.face.free
+        local, sums = program.rounding(self.x, self.multipliers)
+        right = (
+            np.resize(_RANDOM, (len(free) + len(sums), 3)) * np.append(local[free], sums)[:, None]
+        )
+        right[:, 0] += floats(
+            np.append(-self.gradient[free], program.unmet(self.x, self.multipliers))
+        )
+        top, bottom = numbers.array(right[: len(free)]), numbers.array(right[len(free) :])
+        return local, *self.face.solve(top, bottom)
 
     @cached_property
     def x_error(self) -> Any:
@@ -195,7 +200,7 @@ def _face_minimum(face: Face, start: Array) -> Optimum:
     # Newton's step is exact on a quadratic. Dividing by a small diagonal loses digits, though,
     # which a second step wins back.
     for _ in range(2 if numbers.is_float and program.diagonal is not None else 1):
-        unmet = program.target + program.softness * multipliers - numbers.dot(x, program.columns)
+        unmet = program.unmet(x, multipliers)
         step, change = face.solve(-program.gradient(x, multipliers, free), unmet)
         x[free] = numbers.rounded(x[free] + step)
         multipliers = multipliers + change

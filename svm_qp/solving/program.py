@@ -108,6 +108,10 @@ class Program:
             gradient += self.diagonal[rows] * x[rows]
         return gradient
 
+    def unmet(self, x: Array, multipliers: Array) -> Array:
+        """What is left of the multipliers' equation."""
+        return self.target + self.softness * multipliers - self.numbers.dot(x, self.columns)
+
     def rounding(self, x: Array, multipliers: Array) -> tuple[Floats, Floats]:
         """About how far rounding moves each entry of the gradient, and of [Φ A]ᵀx."""
         eps, x = self.numbers.eps, floats(x)

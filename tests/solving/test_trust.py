@@ -27,7 +27,12 @@ def place_of(margin):
     ]
 
 
-@pytest.mark.parametrize("seed", seeds(300))
+# Where rounding is at its most deceptive: a nearly flat total slack, squared slack far from the
+# origin, and polynomials whose terms cancel.
+DECEPTIVE = {5598, 11512, 12384, 12936, 18370}
+
+
+@pytest.mark.parametrize("seed", sorted({*seeds(300), *DECEPTIVE}))
 def test_fast_answer_is_the_exact_one(seed):
     rng = np.random.default_rng(seed)
     X, y = awkward_points(rng)
