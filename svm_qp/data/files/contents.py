@@ -15,7 +15,7 @@ from svm_qp.data.files.spelling import Spelling, is_missing, is_number, outlines
 from svm_qp.data.numbers import Array
 
 _NOT_FINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
-_DRESSED_NUMBER = re.compile(r"[-+−(<>~=≈≤≥'$€£¥ ]*(?:[A-Z]{3} )?[.,]?\d")
+_DRESSED_NUMBER = re.compile(r"[-+−(<>~=≈≤≥'$€£¥ ]*(?:[A-Z]{3} |sqrt\()?[.,]?[\d¼-¾⅐-⅞√]")
 
 
 @dataclass(frozen=True, eq=False)

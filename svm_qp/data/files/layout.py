@@ -23,6 +23,14 @@ def names_label(name: str) -> bool:
     return bare(name) in _LABEL_NAMES
 
 
+def names_y(name: str) -> bool:
+    return bare(name) in ("y", "yi", "yᵢ")
+
+
+def could_name_label(cell: str) -> bool:
+    return names_label(cell) or names_y(cell)
+
+
 @dataclass(frozen=True)
 class Shape:
     """What the bulk of the rows have in common."""
@@ -199,11 +207,7 @@ def _is_numbering(row: Row, shape: Shape) -> bool:
 
 def _has_label_name(row: Row, shape: Shape) -> bool:
     """Whether a cell is a name such as y or class, and not itself one of the labels."""
-    return any(map(_could_name_label, shape.signs(row)[1]))
-
-
-def _could_name_label(cell: str) -> bool:
-    return names_label(cell) or bare(cell) == "y"
+    return any(map(could_name_label, shape.signs(row)[1]))
 
 
 def _is_titled(row: Row, shape: Shape) -> bool:
@@ -226,12 +230,15 @@ def _header_above(above: list[Row], shape: Shape, unit: str) -> Row | None:
         return None
     if len(row.cells) == shape.width and shape.is_full(row):
         return row
-    if len(row.cells) == shape.width - 1 and shape.starts_with_row_names:
-        return Row(row.number, ["", *row.cells])
-    # A title has a phrase in some cell. Between spaces no cell has.
-    single_words = not any(" " in cell for cell in row.cells) and not shape.spaced
-    names = single_words and not any(map(is_number, row.cells))
-    if not _is_comment(above[-1]) and (names or any(map(_could_name_label, row.cells))):
+    # A title has a phrase or a number in some cell. Between spaces no cell has a phrase.
+    names = not any(" " in cell or is_number(cell) for cell in row.cells)
+    has_label = any(map(could_name_label, row.cells))
+    if len(row.cells) == shape.width - 1 and shape.starts_with_row_names and (names or has_label):
+        counting = list(shape.columns[0]) == [str(i + 1) for i in range(len(shape.columns[0]))]
+        if has_label or counting or 0 not in shape.numeric:
+            return Row(row.number, ["", *row.cells])
+        raise _misfit(row, shape, unit)  # the first column could as well be a feature
+    if not _is_comment(above[-1]) and (has_label or (names and not shape.spaced)):
         raise _misfit(row, shape, unit)
     return None
 

@@ -1,5 +1,6 @@
 """`svm_qp.read_data`: from a file to X and y, with no silent guess."""
 
+import re
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from svm_qp.data.files.columns import EXACT_DIGITS_CELLS, Grid, list_places, rea
 from svm_qp.data.files.contents import Contents, as_labels
 from svm_qp.data.files.encoding import encode_features
 from svm_qp.data.files.labelled import LabelledData
-from svm_qp.data.files.layout import is_total
+from svm_qp.data.files.layout import could_name_label, is_total
 from svm_qp.data.files.libsvm import is_libsvm, read_libsvm
 from svm_qp.data.files.roles import Key, Keys, Roles, assign_roles
 from svm_qp.data.files.rows import FilePath, Source, naming, open_source
@@ -19,6 +20,7 @@ from svm_qp.data.labels import encode_labels
 from svm_qp.data.measurements import refuse_measurements
 from svm_qp.data.numbers import Array
 
+_NAMES_X = re.compile(r"x_?[\d₀-₉iᵢ]{0,2}", re.IGNORECASE)
 _MARKS = {None: None, ".": ".", "point": ".", ",": ",", "comma": ","}
 
 
@@ -65,10 +67,12 @@ def read_data(
         else:
             grid = read_grid(source, header, label, _MARKS[decimal])
         _refuse_broken_rows(grid, source)
+        _refuse_sideways(grid)
         aside = {"weights": weights, "folds": folds}
         roles = assign_roles(grid, label, ignore, keep, categorical, aside)
         spelling = _find_spelling(roles.used, _MARKS[decimal] or grid.mark, source, grid)
-        _check_labels(roles, ~roles.label.missing, spelling)
+        if roles.label.distinct != 1 or not roles.label.missing.any():  # else the holes come first
+            _check_labels(roles, ~roles.label.missing, spelling)
         rows, dropping = _complete_rows(roles.used, drop_incomplete)
         if dropping:
             _check_labels(roles, rows, spelling)
@@ -108,6 +112,17 @@ def _refuse_broken_rows(grid: Grid, source: Source) -> None:
                     f"{column.place_of(cell)} has a quotation mark that takes in the next line. "
                     "Remove it or close it."
                 )
+
+
+def _refuse_sideways(grid: Grid) -> None:
+    """Books print a small table with a row for x and a row for y."""
+    first = grid.columns[0]
+    names = [] if first.is_parsed or len(first.cells) >= len(grid.columns) else first.cells.tolist()
+    if sum(map(could_name_label, names)) == 1 and any(map(_NAMES_X.fullmatch, names)):
+        raise InputError(
+            f"Column 1 holds {', '.join(names[:5])}, so the table seems to have a column for each "
+            "observation. Transpose it, so that each observation is a row."
+        )
 
 
 def _find_spelling(used: list[Contents], given: str | None, source: Source, grid: Grid) -> Spelling:

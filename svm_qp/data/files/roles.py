@@ -11,7 +11,7 @@ import numpy as np
 from svm_qp.data.errors import InputError
 from svm_qp.data.files.columns import Column, Grid, list_places
 from svm_qp.data.files.contents import Contents
-from svm_qp.data.files.layout import bare, names_label
+from svm_qp.data.files.layout import bare, names_label, names_y
 
 Key: TypeAlias = str | int
 Keys: TypeAlias = Key | Iterable[Key]
@@ -115,7 +115,7 @@ def find_column(columns: Sequence[Column], key: object, option: str) -> Column:
 def choose_label(candidates: Sequence[Contents]) -> tuple[Contents, str]:
     """The column named like label or class, else y, else the last; and the reason."""
     named = [each for each in candidates if names_label(each.column.name)]
-    called_y = [each for each in candidates if bare(each.column.name) == "y"]
+    called_y = [each for each in candidates if names_y(each.column.name)]
     first, last = candidates[0], candidates[-1]
     if not named and called_y and any(bare(each.column.name) == "x" for each in candidates):
         # Beside x, the name y may be a coordinate.
@@ -154,7 +154,9 @@ def why_no_feature(contents: Contents, grid: Grid, is_alone: bool) -> str | None
         return "has one value only"
     if 2 * contents.word_count > rows:
         distinct = contents.distinct == rows > 2 or contents.distinct > max(10, rows / 2)
-        return "names the rows" if distinct and not contents.is_dressed else None
+        numbers = rows - contents.word_count - contents.missing.sum()
+        is_text = 10 * numbers <= rows and not contents.is_dressed
+        return "names the rows" if distinct and is_text else None
     values = contents.floats
     if values is None or not _is_numbering(column, values, grid.has_header):
         return None

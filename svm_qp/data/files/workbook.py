@@ -11,6 +11,9 @@ from svm_qp.data import limits
 from svm_qp.data.errors import InputError, LimitError
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>/]*>""")
+_FORMULA = rb"""<c\s[^<>]*?\b(r="\w+")[^<>]*><f\b[^<>]*>([^<>]*)</f>"""
+_NO_VALUE = re.compile(_FORMULA + rb"(?:<v ?/>|<v></v>)?</c>")
+_NO_VALUE_OR_ZERO = re.compile(_FORMULA + rb"(?:<v ?/>|<v>0?</v>)?</c>")
 _DAMAGED = "This is no xlsx workbook, or a damaged one. Save it again as xlsx or CSV."
 
 
@@ -18,9 +21,9 @@ def read_sheet(content: bytes, name: str | None) -> tuple[str, list[list[str]]]:
     """The named sheet, else the first visible one with a table; and which that was."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    _check_size(content)
+    unpacked = _unpack(content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = CalamineWorkbook.from_filelike(unpacked)
         if name is not None and name not in book.sheet_names:
             sheets = ", ".join(map(repr, book.sheet_names))
             raise InputError(f"There is no sheet {name!r}. The sheets are {sheets}.")
@@ -39,7 +42,7 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, list[list[Any]]]:
     fallback: tuple[str, list[list[Any]]] = ("", [])
     for name in names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        cells = sheet.to_python(skip_empty_area=False)
+        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         if sum(len(row) - row.count("") > 1 for row in cells) > 1:
             return name, cells
         if not fallback[1]:
@@ -47,22 +50,39 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, list[list[Any]]]:
     return fallback
 
 
-def _check_size(content: bytes) -> None:
-    """The reader unpacks whole parts, and fills the rectangle up to the farthest cell."""
+def _unpack(content: bytes) -> io.BytesIO:
+    """The workbook, if it is within the limits, with no cell that would wrongly pass for empty.
+
+    A formula that a script wrote has no stored value, so it becomes its own text. XlsxWriter
+    stores 0 in its place, and asks the spreadsheet to calculate on loading.
+    """
+    unpacked = io.BytesIO()
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            archive.getinfo("xl/workbook.xml")
             limits.WORKBOOK_BYTES.check(sum(part.file_size for part in archive.infolist()))
-            for part in archive.infolist():
-                with archive.open(part) as file:
-                    cells = _FILLED_CELL.findall(file.read(part.file_size))
-                rows = max((int(row) for _, row in cells), default=0)
-                columns = max(map(_column_number, {letters for letters, _ in cells}), default=0)
-                limits.WORKBOOK_CELLS.check(rows * columns)
+            parts = {it.filename: archive.open(it).read(it.file_size) for it in archive.infolist()}
+        stale = b'fullCalcOnLoad="1"' in parts["xl/workbook.xml"]
+        bare_formula = _NO_VALUE_OR_ZERO if stale else _NO_VALUE
+        with zipfile.ZipFile(unpacked, "w") as copy:
+            for name, xml in parts.items():
+                _check_extent(xml)
+                if b"</f>" in xml:
+                    xml = bare_formula.sub(rb'<c \1 t="str"><v>=\2</v></c>', xml)
+                copy.writestr(name, xml)
     except LimitError:
         raise
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, OSError):
         raise InputError(_DAMAGED) from None
+    unpacked.seek(0)
+    return unpacked
+
+
+def _check_extent(xml: bytes) -> None:
+    """The reader fills the rectangle up to the farthest cell."""
+    cells = _FILLED_CELL.findall(xml)
+    rows = max((int(row) for _, row in cells), default=0)
+    columns = max(map(_column_number, {letters for letters, _ in cells}), default=0)
+    limits.WORKBOOK_CELLS.check(rows * columns)
 
 
 def _column_number(letters: bytes) -> int:
@@ -75,4 +95,4 @@ def _as_text(value: Any) -> str:
         return str(value).upper()
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return normalize("NFC", str(value).strip())
+    return normalize("NFC", str(getattr(value, "value", value)).strip())  # an error, as #NAME?

@@ -40,6 +40,7 @@ FORMS = {
     "title with a comma": "Homework 3, problem 2\n" + BODY,
     "title as wide as the table": "Homework, problem two, draft\n" + PLAIN,
     "title of numbers and words": "Homework 3 data\n" + PLAIN.replace(",", " "),
+    "y_i before the last column": "a,y_i,b\n3.5,1,4\n-2,1,0.25\n4,-1,7\n2,-1,1\n",
     "year in a title": "Year,2024\n" + PLAIN,
     "many titles": "One\nTwo\nThree\nFour\nFive\nSix\n" + PLAIN,
     "footnote": PLAIN + "\nSource: the lecture\n",
@@ -212,3 +213,10 @@ def test_bulk_reading_lets_no_bad_cell_through(read, cell):
 def test_read_rows_keeps_text_and_line_numbers(tmp_path, text, rows):
     (tmp_path / "list.csv").write_text(text, "utf-8")
     assert read_rows(tmp_path / "list.csv") == rows
+
+
+@pytest.mark.parametrize("text", ["Problem 3, part 2\n\n{}", "Problem 3\n{}", "Fall,2025\n{}"])
+def test_a_title_one_cell_short_does_not_make_row_names_of_the_first_feature(read, text):
+    body = "1,2,1\n2,3,1\n0,0,-1\n"
+    data = read(text.format(body if "," in text else body.replace(",", " ")))
+    assert data.X.tolist() == [[1, 2], [2, 3], [0, 0]]

@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import svm_qp as svm
 from svm_qp.data import limits
@@ -38,6 +39,13 @@ REFUSALS = [
     ("1,yes\n2,no\n3,Yes\n4,yes\n", "Line 3.*'Yes'.*'yes'"),
     ("1,1\n2,-1\n3,l\n4,1\n", "Line 3.*'l'"),
     ("1,2,p\n3,4,p\n", "one class only"),
+    ("a,y\n1,NA\n2,EU\n3,NA\n", "missing in 2 rows: lines 2, 4"),
+    ("Toy data\n3 4 1\n2 2 1\n0 1 -1\n", "Line 1 looks like a header.*--skip 1"),
+    ("a,b,y\n1 1/2,4,1\n½,2,1\n0,0,-1\n", "Line 2, column 1.*'1 1/2'"),
+    ("a,b,y\n√2,4,1\nsqrt(3),2,1\n-√5,0,-1\n", "Line 2, column 1.*'√2'"),
+    ("a,b,y\npi,4,1\ne,2,1\n0,0,-1\n", "Line 2, column 1.*'pi'"),
+    ("x1,1,2,0\nx2,2,3,0\ny,1,1,-1\n", "Transpose it"),
+    ("x 1 2 4 5 6\ny 1 1 -1 -1 1\n", "Transpose it"),
     ("a,b,y\n1,2,\n3,4,\n", r"column 3 \(y\), which is empty"),
     ("1,0.31\n2,0.52\n4,0.77\n", "continuous"),
     ("1,3,4\n1,2,2\n-1,2,1\n-1,4,1\n", "--label 1 or --label 3"),
@@ -143,3 +151,18 @@ def test_a_workbook_that_unpacks_to_too_much(read):
             part.write(b" " * 10**6)
     with pytest.raises(svm.LimitError, match="unpacked workbook"):
         read(content.getvalue())
+
+
+def test_a_formula_counts_only_with_the_value_that_a_spreadsheet_stored(read):
+    def workbook(value):
+        content = io.BytesIO()
+        with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+            sheet = book.add_worksheet()
+            for i, row in enumerate([["a", "y"], [1, "p"], [None, "p"], [3, "q"]]):
+                sheet.write_row(i, 0, row)
+            sheet.write_formula(2, 0, "=1/2", None, value)
+        return content.getvalue()
+
+    assert read(workbook(0.5)).X.tolist() == [[1], [0.5], [3]]
+    with pytest.raises(svm.InputError, match=r"Row 3, column 1 \(a\), is '=1/2'"):
+        read(workbook(0))  # what the writer stores unless it is told the value
