@@ -11,6 +11,7 @@ Nothing is handed to Python to evaluate, and the size of every step is bounded.
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 
 from svm_qp.data.errors import InputError
 from svm_qp.studies.answers.interval import Interval
@@ -32,6 +33,7 @@ _TEX = {"cdot": "*", "times": "*", "sqrt": " sqrt ", "exp": " exp ", "left": "",
 _TEX |= dict.fromkeys(("frac", "dfrac", "tfrac"), " frac ")
 
 
+@lru_cache(maxsize=4096)
 def evaluate(text: str) -> Interval:
     """The value of the text. An `InputError` says in a few words why there is none."""
     if len(text) > _LONGEST:

@@ -26,7 +26,8 @@ class Interval:
 
     @classmethod
     def exactly(cls, value: Any) -> "Interval":
-        return cls(Fraction(value), Fraction(value), Fraction(value))
+        exact = Fraction(value)
+        return cls(exact, exact, exact)
 
     @classmethod
     def between(cls, *ends: Fraction) -> "Interval":
@@ -78,6 +79,8 @@ class Interval:
 
     def __mul__(self, other: Any) -> "Interval":
         other = _as_interval(other)
+        if self.is_exact and other.is_exact:
+            return Interval.exactly(self.value * other.value)
         ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
         return Interval(self.value * other.value, min(ends), max(ends))
 

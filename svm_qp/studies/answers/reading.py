@@ -52,7 +52,12 @@ def read_number(answer: Any) -> Interval:
             return _number(_items(answer)[0])
         if isinstance(answer, str) and re.fullmatch(r"\([0-9.,]+\)", answer.strip()):
             raise InputError("in a spreadsheet, brackets can mean a negative number")
-        return _number(_tidy(answer) if isinstance(answer, str) else answer)
+        if not isinstance(answer, str):
+            return _number(answer)
+        first, *others = map(_number, re.split("[=≈]", _tidy(answer)))  # as in √2/4 ≈ 0.354
+        if not all(first & other for other in others):
+            raise InputError("its sides differ")
+        return first
 
 
 def read_vector(answer: Any, size: int) -> list[Interval]:
@@ -119,14 +124,17 @@ def _tidy(text: str) -> str:
 
 
 def _number(answer: Any) -> Interval:
-    if isinstance(answer, bool | np.bool_) or not isinstance(answer, str | Real | Decimal):
+    is_symbolic = getattr(answer, "is_number", None) is True  # SymPy's sqrt(2), read as it prints
+    if isinstance(answer, bool) or not (is_symbolic or isinstance(answer, str | Real | Decimal)):
         raise InputError(f"{type(answer).__name__} is no kind of number")
     if isinstance(answer, Rational):
         exact = to_fraction(answer, "it")
         return evaluate(str(exact)) if isinstance(answer, Integral) else Interval.exactly(exact)
     text = str(answer).strip()
-    if isinstance(answer, float) and abs(answer) >= 1000:
-        text = text.removesuffix(".0")  # Python's 1230.0 claims no five digits
+    if isinstance(answer, Real) and abs(float(answer)) >= 100:
+        text = text.removesuffix(".0")  # Python's 311.0 claims no four digits
+    if re.fullmatch("[0-9.,]+ ?%", text):
+        return _number(text[:-1]) / 100
     if re.fullmatch("[+−-]?[1-9][0-9]{0,2},[0-9]{3}", text):
         raise InputError("its comma can mark decimals or thousands")
     return evaluate(re.sub("^([+−-]?[0-9]+),([0-9]+)$", r"\1.\2", text))

@@ -5,6 +5,7 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+import sympy
 
 from svm_qp.studies.answers.reading import (
     UnreadableError,
@@ -45,6 +46,10 @@ ROOT2 = math.sqrt(2)
         ("'1/2", 0.5),
         ("1/(1 - e^-4)", 1 / (1 - math.exp(-4))),
         ("2exp(-1)", 2 / math.e),
+        ("M = √2/4 ≈ 0.354", ROOT2 / 4),
+        ("2/5 = 40%", 0.4),
+        ("12,5 %", 0.125),
+        (sympy.sqrt(2) / 4, ROOT2 / 4),
     ],
 )
 def test_numbers_as_students_type_them(text, value):
@@ -58,6 +63,9 @@ def test_numbers_as_students_type_them(text, value):
         ("-0.3536", "-0.35365", "-0.35355"),
         ("0.35", "0.3495", "0.3505"),
         (0.35, "0.3495", "0.3505"),
+        (311.0, "310.5", "311.5"),
+        (np.float32(160), "159.5", "160.5"),
+        ("311.0", "310.95", "311.05"),
         ("0.35000", "0.349995", "0.350005"),
         ("1.00", "0.9995", "1.005"),
         (1230.0, "1225", "1235"),
@@ -116,6 +124,8 @@ def test_sets(answer):
             "1,000",
             "(2)",
             "1 2",
+            "√2 = 2",
+            "2M = 2.83",
             "nan",
             math.inf,
             None,
