@@ -91,7 +91,7 @@ class Exercise(Result):
     def letters(self) -> dict[str, str]:
         return dict(zip(self.parts, ascii_lowercase, strict=False))
 
-    @property
+    @cached_property
     def prompt(self) -> Page:
         questions = [
             Paragraph([Strong(f"({self.letters[name]})"), " ", *prose(part.question)])
@@ -99,7 +99,7 @@ class Exercise(Result):
         ]
         return Page((*self.setting(), *questions))
 
-    @property
+    @cached_property
     def solution(self) -> Page:
         rows = [[f"({self.letters[name]})", name, _typeset(key)] for name, key in self.key.items()]
         answers: list[Block] = [Heading("Answers", 3), Table(["part", "name", "answer"], rows)]
@@ -203,6 +203,8 @@ class FitExercise(Exercise):
             return "none"
         if name == "margin":
             return show_root(convention.state_squared_margin(values.squared_norm))
+        if name == "objective" and self.problem.budget is not None:
+            return convention.state(name, values.squared_norm / 2)  # a budget's slack has no price
         if name == "beta0_interval":
             return convention.state_interval(values.beta0_interval)
         if name == "support":

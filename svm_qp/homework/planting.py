@@ -7,6 +7,7 @@ solution has the shape that was planted.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -25,8 +26,9 @@ _NORMALS = [
 ]
 
 
-def grid(reach: int, features: int = 2) -> list[Point]:
-    return list(product(range(-reach, reach + 1), repeat=features))
+@cache
+def grid(reach: int, features: int = 2) -> tuple[Point, ...]:
+    return tuple(product(range(-reach, reach + 1), repeat=features))
 
 
 def dot(x: Sequence[Any], z: Sequence[Any]) -> Any:
@@ -111,14 +113,16 @@ class Street:
 
     def multipliers(self, cost: Any = 0, violators: Sequence[Labelled] = ()) -> list[Fraction]:
         """The holders' α, from β = Σαᵢyᵢxᵢ and Σαᵢyᵢ = 0 with α = cost for the violators."""
-        rest = [Fraction(2 * self.sign * entry, self.gap) for entry in self.normal]
+        # Most proposals fail here, so it works in integers: everything is times `unit`.
+        unit, price = self.gap * cost.denominator, self.gap * cost.numerator
+        rest = tuple(2 * self.sign * entry * cost.denominator for entry in self.normal)
         for x, label in violators:
-            rest = list(minus(rest, [cost * label * entry for entry in minus(x, self.lone)]))
+            rest = minus(rest, [price * label * entry for entry in minus(x, self.lone)])
         (a, c), (b, d) = (minus(x, self.lone) for x in self.pair)
-        first = self.sign * (rest[0] * d - rest[1] * b) / (a * d - b * c)
-        second = self.sign * (rest[1] * a - rest[0] * c) / (a * d - b * c)
-        pull = cost * self.sign * sum(label for _, label in violators)
-        return [first, second, first + second + pull]
+        determinant = a * d - b * c
+        first, second = rest[0] * d - rest[1] * b, rest[1] * a - rest[0] * c
+        third = first + second + determinant * price * sum(label for _, label in violators)
+        return [Fraction(self.sign * top, determinant * unit) for top in (first, second, third)]
 
 
 def hard_margin(

@@ -108,6 +108,6 @@ def _where_the_hulls_are_closest(fit: Solution, rows: Sequence[int]) -> str:
 
 def hard_problem(convention: Convention) -> Block:
     return say(
-        f"The maximal margin classifier $f(x) = {convention.function_tex}$ minimizes "
+        f"The maximal margin classifier $f(x) = {convention.function_tex}$ minimises "
         rf"${convention.penalty_tex}$ subject to $y_i f(x_i) \ge 1$ for these observations."
     )

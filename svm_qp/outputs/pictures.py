@@ -2,6 +2,7 @@
 
 import io
 import re
+import weakref
 from functools import cache, lru_cache
 from typing import Any
 
@@ -25,10 +26,20 @@ _NO_METADATA = {
     "pdf": dict.fromkeys(["Creator", "Producer", "CreationDate"]),
     "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
 }
+_drawn: dict[tuple[int, str, int], bytes] = {}
+"""Kept as long as its block lives: a whole class shares the figures of an instructor's problem."""
 
 
 def picture(figure: Figure, kind: str, dpi: int = 120) -> bytes:
     """As "png", "pdf", "svg" or "pgf", cropped to what is drawn. The reader needs no font."""
+    key = (id(figure), kind, dpi)
+    if key not in _drawn:
+        _drawn[key] = _draw(figure, kind, dpi)
+        weakref.finalize(figure, _drawn.pop, key, None)
+    return _drawn[key]
+
+
+def _draw(figure: Figure, kind: str, dpi: int) -> bytes:
     canvas = Canvas(FIGURE_SIZE, dpi=_POINTS_PER_INCH if kind in ("svg", "pgf") else dpi)
     canvas.set_layout_engine("none")
     renderer = FigureCanvasAgg(canvas).get_renderer()

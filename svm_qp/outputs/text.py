@@ -48,7 +48,7 @@ def block_text(block: Block) -> str:
         case Bullets(items):
             return "\n".join(f"• {line_text(item)}" for item in items)
         case Equation(lines):
-            return indent(display(lines), "    ")
+            return indent(display(tuple(lines)), "    ")
         case Table():
             return _table(block)
         case Figure():

@@ -12,6 +12,7 @@ import pytest
 import svm_qp as svm
 from svm_qp.data import limits
 from svm_qp.homework.assignments.roster import Student, read_class_list
+from svm_qp.outputs import pictures
 from svm_qp.outputs.cli import main
 
 FIXTURE = Path(__file__).parent / "format-1"
@@ -200,6 +201,19 @@ def test_a_workbook_as_excel_leaves_it():
     ]
 
 
+@pytest.mark.parametrize("cell", ["=1+1", '=A1<"x"', "#NAME?", "#DIV/0!"])
+def test_a_formula_with_no_value_is_listed_and_not_taken_for_an_empty_cell(cell):
+    write()
+    book = openpyxl.Workbook()
+    for row in perfect_sheet():
+        book.active.append(row)
+    book.active["I2"] = cell
+    book.save("filled.xlsx")
+    grades = svm.grade("homework", "filled.xlsx")
+    assert grades.reports["007"].total is None and grades.reports["s002"].total == 12
+    assert [(query.part, cell in query.reason) for query in grades.queries] == [("2c margin", True)]
+
+
 def test_unquoted_commas_shift_no_answer_into_another_column():
     write()
     header, first, second = perfect_sheet()
@@ -322,3 +336,20 @@ def test_from_the_starter_file_to_marks_on_the_command_line(capsys):
     assert main(["grade", "homework", save_csv(rows)]) == 2
     assert main(["grade", "homework", "filled.csv", "--force"]) == 1
     assert "To review: 1" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("convention", "key"), [("beta", "1/8"), ("no-half", "1/4")])
+def test_the_key_to_a_budget_problem_gives_the_objective_that_it_states(convention, key):
+    # Two points at a budget of 1 have β = 1/2, and the handout minimises ½β², or β².
+    problem = '[[problem]]\nX = [[-1], [1]]\ny = [-1, 1]\nbudget = 1\nask = ["objective"]'
+    write(plan=f'convention = "{convention}"\n{problem}', formats="txt")
+    assert record()["students"][0]["problems"][0]["key"] == {"objective": key}
+
+
+def test_a_class_shares_one_solve_and_one_drawing_of_the_instructors_problem(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(pictures, "_draw", lambda figure, *_: drawn.append(figure) or b"")
+    write(["s1", "s2", "s3"], "[[problem]]\nX = [[-1], [1]]\ny = [-1, 1]", formats="md")
+    assert len(drawn) == 2  # the data for the handouts, and the solution for the keys
+    grades = svm.grade("homework", save_csv(perfect_sheet()))
+    assert len({id(problems[0]) for problems in grades.assignment.variants.values()}) == 1

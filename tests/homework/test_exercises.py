@@ -291,3 +291,9 @@ def test_bad_requests():
         svm.generate_exercise("max-margin").check({"alpha": 1})
     with pytest.raises(svm.InputError, match="cannot be read"):
         svm.generate_exercise("max-margin").check({"margin": "wide"})
+
+
+@pytest.mark.parametrize("kind", ["kernel-line", "kernel-xor"])
+def test_the_value_at_the_query_is_not_just_the_intercept(kind):
+    keys = [svm.generate_exercise(kind, seed).key for seed in range(40)]
+    assert all(key["value"] != key["beta0"] for key in keys)

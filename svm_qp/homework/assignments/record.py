@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -72,9 +73,15 @@ def _assignment(record: dict[str, Any]) -> Assignment:
     problems = [
         Problem(str(it["title"]), to_positive(it["points"], "points")) for it in record["problems"]
     ]
+
+    @cache
+    def exercise(kind: str, data: str) -> Exercise:
+        """Students who have the same problem share one solve."""
+        return _TYPES[kind](**json.loads(data), convention=convention)
+
     variants = {
         Student(str(student["id"]), str(student["name"])): tuple(
-            _TYPES[it["type"]](**it["data"], convention=convention)
+            exercise(it["type"], _dump(it["data"]))
             for it, _ in zip(student["problems"], problems, strict=True)
         )
         for student in record["students"]

@@ -68,7 +68,7 @@ class BudgetCost(SoftExercise):
         return [
             fixed(
                 "budget",
-                rf"For which budget $B$ does minimizing ${c.penalty_tex}$ subject to the same "
+                rf"For which budget $B$ does minimising ${c.penalty_tex}$ subject to the same "
                 r"constraints and $\sum_i \xi_i \le B$ give this classifier?",
                 exact.budget,
                 "The matching budget is the total slack Σξ of the given optimum.",
@@ -109,7 +109,7 @@ class BudgetCost(SoftExercise):
             ),
             step(r"The penalty $\lambda$"),
             say(
-                r"Each $\xi_i$ is a hinge loss. Dividing the objective by $C$ keeps its minimizer:"
+                r"Each $\xi_i$ is a hinge loss. Dividing the objective by $C$ keeps its minimiser:"
             ),
             Equation(
                 [

@@ -36,7 +36,9 @@ class _KernelMachine(FitExercise):
             return None
         query = dice.pick([x for x in planting.grid(4, len(data[0][0])) if list(x) not in data[0]])
         variant = cls(*data, dice.between(1, 3), list(query), convention=convention)
-        simple = planting.are_simple(variant.exact.alpha) and variant._at_query != 0
+        # f(z) = 0 would hide swapped classes, and f(z) = β₀ would repeat the part before it.
+        telling = variant._at_query not in (0, variant.exact.beta0)
+        simple = planting.are_simple(variant.exact.alpha) and telling
         return variant if simple and planting.has_places(variant.fit, on=len(support)) else None
 
     @property

@@ -38,7 +38,7 @@ class SoftExercise(FitExercise):
             ),
             Equation(
                 [
-                    rf"\text{{minimize}} \quad & {c.penalty_tex} + C \sum_i \xi_i",
+                    rf"\text{{minimise}} \quad & {c.penalty_tex} + C \sum_i \xi_i",
                     r"\text{subject to} \quad & y_i f(x_i) \ge 1 - \xi_i, \quad \xi_i \ge 0.",
                 ]
             ),

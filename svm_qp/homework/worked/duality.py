@@ -71,7 +71,7 @@ def dual_in_symbols(w: Symbols) -> list[Block]:
     conditions += [r"\sum_i \alpha_i y_i = 0"] * problem.intercept
     unknowns = r"$\alpha$" if problem.budget is None else r"$\alpha$ and $C$"
     lines = [
-        rf"\text{{maximize}} \quad & D = {goal}",
+        rf"\text{{maximise}} \quad & D = {goal}",
         r"\text{subject to} \quad & " + r", \quad ".join(conditions),
     ]
     gone = [f"${w.beta0_tex}$"] * problem.intercept + [r"$\xi$"] * w.is_capped

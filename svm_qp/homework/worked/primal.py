@@ -20,7 +20,7 @@ def statement(w: Symbols, *, in_full: bool = True) -> list[Block]:
     if w.problem.budget is not None:
         blocks.append(
             say(
-                rf"This maximizes $M = 1/{w.convention.norm_tex}$ within the budget $B$, which "
+                rf"This maximises $M = 1/{w.convention.norm_tex}$ within the budget $B$, which "
                 r"ISLR calls $C$. Its slacks $\epsilon_i$ are these $\xi_i$."
             )
         )
@@ -69,7 +69,7 @@ def _in_symbols(w: Symbols) -> Equation:
     if not problem.is_hard:
         condition += r" - \xi_i" + r", \quad \xi_i \ge 0" * w.is_capped
     lines = [
-        rf"\text{{minimize}} \quad & {goal}",
+        rf"\text{{minimise}} \quad & {goal}",
         rf"\text{{subject to}} \quad & {condition} \quad \text{{for every }} i",
     ]
     if problem.budget is not None:
@@ -85,7 +85,7 @@ def _in_numbers(w: Symbols) -> Equation:
     if problem.cost is not None:
         prices = w.convention.state("cost", problem.cost) * w.weights
         goal += zip(prices, [xi + "^2" * problem.squared_slack for xi in slacks], strict=True)
-    lines = wrap_terms(r"\text{minimize} \quad &", tex_terms(goal))
+    lines = wrap_terms(r"\text{minimise} \quad &", tex_terms(goal))
     for i in range(w.n):
         terms = [*zip(w.y[i] * w.X[i], betas, strict=True)]
         terms += [(w.y[i] * w.sign, w.beta0_tex)] * problem.intercept

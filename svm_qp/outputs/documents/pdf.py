@@ -69,7 +69,7 @@ def _block(block: Block, following: Block | None) -> str:
         case Bullets(items):
             return f"#list({_cells(items)})"
         case Equation(lines):
-            formula = display(lines)
+            formula = display(tuple(lines))
             formula = formula if is_short(block) else f"#over-pages[{formula}]"
             return f"#fitted[{formula}]" if must_shrink(block) else formula
         case Table():

@@ -59,7 +59,8 @@ def render_all(contents: Sequence[Content], kind: str) -> list[bytes]:
 
     processes = max(1, min(cpu_count(), len(contents) // _WORTH_A_PROCESS))
     tasks = (delayed(render)(content, kind) for content in contents)
-    documents = Parallel(processes, return_as="generator")(tasks)
+    # Documents that travel in one batch still share their common blocks, which are drawn once.
+    documents = Parallel(processes, return_as="generator", batch_size=_WORTH_A_PROCESS)(tasks)
     return list(track(documents, "Writing documents", len(contents)))
 
 

@@ -4,7 +4,6 @@ A fraction is written on one line, so it is bracketed wherever it could be misre
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import cycle, zip_longest
 
@@ -39,8 +38,9 @@ def inline(tex: str) -> str:
     return _row(parse(tex), tall=False).strip()
 
 
-def display(lines: Sequence[str]) -> str:
-    return "\n".join(line.rstrip() for line in _grid(parse_lines(tuple(lines)), True).split("\n"))
+@lru_cache(maxsize=1024)
+def display(lines: tuple[str, ...]) -> str:
+    return "\n".join(line.rstrip() for line in _grid(parse_lines(lines), True).split("\n"))
 
 
 def _row(row: Row, tall: bool = False) -> str:

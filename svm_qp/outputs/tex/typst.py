@@ -21,7 +21,7 @@ from svm_qp.outputs.tex.tree import (
 
 _SPACES = {0: "", 1: "thin", 3: "quad", 5: "wide"}
 _BARS = {"open": "opening", "close": "closing", "ordinary": "normal"}
-_WITH_LIMITS = ("max", "min", "sup", "inf", "lim", "argmax", "argmin", "maximize", "minimize")
+_WITH_LIMITS = ("max", "min", "sup", "inf", "lim", "argmax", "argmin", "maximise", "minimise")
 
 
 def quoted(text: str) -> str:
@@ -35,8 +35,9 @@ def inline(tex: str) -> str:
     return f"${body}$" if body else ""
 
 
-def display(lines: Sequence[str]) -> str:
-    rows = parse_lines(tuple(lines)).rows
+@lru_cache(maxsize=1024)
+def display(lines: tuple[str, ...]) -> str:
+    rows = parse_lines(lines).rows
     return "$ " + " \\\n".join(map(_aligned, rows)) + " $"
 
 

@@ -17,8 +17,8 @@ def claims_in(equation: Equation):
     """Each chain of relations, with its continuation lines joined on and its words removed."""
     text = "\n".join(equation.lines)
     text = re.sub(r"\n(?=& \\quad \{\}|&=|&\\approx)", " ", text)
-    text = re.sub(r"^\(\d\d?\) |\\text\{(subject to|maximize)\}", "", text, flags=re.M)
-    text = re.sub(r"\\text\{minimize\}", "P =", text)
+    text = re.sub(r"^\(\d\d?\) |\\text\{(subject to|maximise)\}", "", text, flags=re.M)
+    text = re.sub(r"\\text\{minimise\}", "P =", text)
     text = re.sub(r"\\text\{for every \} i", "", text)
     return re.split(r"\n|, \\quad(?! \{\})|\\colon", text)
 
