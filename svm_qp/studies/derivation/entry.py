@@ -43,6 +43,7 @@ _PRIMAL_UNKNOWNS = [_Unknown("β", lambda fit: fit.beta, cp.INFEASIBLE)]
 _DUAL_UNKNOWNS = [
     _Unknown("α", lambda fit: fit.alpha, cp.UNBOUNDED),
     _Unknown("αy", lambda fit: fit.alpha * fit.data.y, cp.UNBOUNDED),
+    _Unknown("α/C", lambda fit: fit.alpha / (fit.cost or 1), cp.UNBOUNDED),
     _Unknown(
         "α",
         lambda fit: 2 * fit.alpha,
@@ -137,7 +138,10 @@ def _general_cause(probe: Probe, own: Attempt) -> str:
     if own.status == cp.INFEASIBLE:
         return "a constraint is too strict, or points the wrong way"
     if probe.fit is None:
-        return "it allows slack or bounds α, as only the soft margin does"
+        return (
+            "it allows slack or bounds α, as only the soft margin does. So does any number added "
+            "to the Gram matrix's diagonal, however small"
+        )
     return "a term has the wrong factor, or a constraint is extra or misstated"
 
 

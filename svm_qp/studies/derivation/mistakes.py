@@ -16,7 +16,9 @@ _PRIMAL = {
     "penalised": "the intercept β₀ is penalised, but only β belongs in the norm",
     "origin": "the intercept β₀ is missing",
     "swapped": "the classes are swapped, or the margin constraints have the wrong sign",
-    "zero": "the constraints let β = 0 through. Check each part of yᵢ(β₀ + βᵀxᵢ) ≥ 1",
+    "zero": "the constraints let β = 0 through. Check the parts and shapes of yᵢ(β₀ + βᵀxᵢ) ≥ 1",
+    "summed": "y * f is a matrix product in CVXPY, which adds the margins up. Use cp.multiply",
+    "crossed": "a column meets a flat vector, so each label is multiplied by every point's f",
     "absolute": "the norm is Σ|βⱼ|, not the Euclidean one",
 }
 _SOFT_PRIMAL = {
@@ -33,7 +35,7 @@ _DUAL = {
     "negative": "the constraint α ≥ 0 is missing",
     "whole": "the ½ before the double sum is missing",
     "unsigned": "the factor yᵢyⱼ is missing from the double sum",
-    "total": "the equality is Σαᵢ = 0, where it should be Σαᵢyᵢ = 0",
+    "total": "nothing lifts α above 0. Check that Σαᵢ is maximised, and that the sum Σαᵢyᵢ is 0",
 }
 _SOFT_DUAL = {
     "hard": "the constraint α ≤ C is missing",
@@ -66,14 +68,23 @@ def _alike(own: Attempt, model: Attempt) -> bool:
 
 
 def _same_point(own: Attempt, model: Attempt) -> bool:
-    return model.status == cp.OPTIMAL and own.contains(value_of(model.variables[0]))
+    if model.status != cp.OPTIMAL:
+        return False
+    point = value_of(model.variables[0])
+    if np.abs(point).max() > CLOSE:
+        return own.contains(point)
+    # Some slack is nearly always 0, so here it takes a whole variable of zeros.
+    alike = (value_of(each) for each in own.variables if each.size == point.size)
+    return any(np.abs(values).max() <= CLOSE for values in alike)
 
 
 def _primal(made: Collection[str], X: Floats, y: Floats, cost: float | None) -> cp.Problem:
     beta, beta0, xi = cp.Variable(X.shape[1]), cp.Variable(), cp.Variable(len(y))
-    margins = cp.multiply(
-        -y if "swapped" in made else y, X @ beta + (0 if "origin" in made else beta0)
-    )
+    signs, f = -y if "swapped" in made else y, X @ beta + (0 if "origin" in made else beta0)
+    if "summed" in made:
+        margins = signs @ f
+    else:
+        margins = cp.multiply(signs[:, None] if "crossed" in made else signs, f)
     normal = cp.hstack([beta, beta0]) if "penalised" in made else beta
     size = cp.norm(normal) if "root" in made else cp.sum_squares(normal)
     size = (cp.norm1(normal) if "absolute" in made else size) * (1 if "whole" in made else 1 / 2)

@@ -68,5 +68,8 @@ def as_probe(problem: SvmProblem) -> Probe:
 
 @cache
 def probes(soft: bool) -> list[Probe]:
-    found = [as_probe(pose(X, y, cost=cost)) for X, y, cost in (_SOFT if soft else _HARD)]
+    """Each data set also comes backwards, so a loop that skips its first or last row shows."""
+    problems = [pose(X, y, cost=cost) for X, y, cost in (_SOFT if soft else _HARD)]
+    backwards = [problem[np.arange(problem.data.n)[::-1]] for problem in problems]
+    found = map(as_probe, problems + backwards)
     return sorted(found, key=lambda probe: probe.problem.data.X.shape)

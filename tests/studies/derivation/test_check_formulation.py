@@ -62,6 +62,12 @@ def signed_multipliers(X, y, cost):
     return cp.Problem(cp.Minimize(cp.sum_squares(X.T @ a) / 2 - y @ a), [*box, cp.sum(a) == 0])
 
 
+def shares_of_the_cost(X, y, cost):
+    a = cp.Variable(len(y))
+    objective = cp.sum(a) - cost * cp.sum_squares(X.T @ cp.multiply(a, y)) / 2
+    return cp.Problem(cp.Maximize(objective), [a >= 0, a <= 1, y @ a == 0])
+
+
 def negated(a, Q, K):
     return cp.quad_form(a, Q + 1e-9 * np.eye(len(Q))) - 2 * cp.sum(a)
 
@@ -85,6 +91,7 @@ RIGHT = [
     ("soft-margin-dual", dual(lambda a, Q, K: cp.sum(a) - cp.quad_form(a, 1e8 * Q) / 2e8)),
     ("soft-margin-dual", scalars_in_loops),
     ("soft-margin-dual", signed_multipliers),
+    ("soft-margin-dual", shares_of_the_cost),
 ]
 
 
@@ -106,13 +113,23 @@ def penalised(w, b, s, C):
     return (cp.sum_squares(w) + b**2) / 2 + (C * cp.sum(s) if C else 0)
 
 
+def multiplied(product):
+    def build(X, y, C):
+        w, b, s = cp.Variable(X.shape[1]), cp.Variable(), cp.Variable(len(y))
+        objective = cp.Minimize(cp.sum_squares(w) / 2 + (C or 0) * cp.sum(s))
+        return cp.Problem(objective, [product(y, X @ w + b) >= 1 - s, s >= 0 if C else s == 0])
+
+    return build
+
+
 DUAL_MISTAKES = [
     (dual(without=["balance"]), "Σαᵢyᵢ = 0 is missing"),
     (dual(without=["floor"]), "α ≥ 0 is missing"),
     (dual(no_half), "½ before the double sum is missing"),
     (dual(no_labels), "yᵢyⱼ is missing"),
     (dual(no_half, without=["balance"]), "Σαᵢyᵢ = 0 is missing, and the ½"),
-    (dual(without=["balance"], extra=lambda a, C: [cp.sum(a) == 0]), "equality is Σαᵢ = 0"),
+    (dual(without=["balance"], extra=lambda a, C: [cp.sum(a) == 0]), "the sum Σαᵢyᵢ is 0"),
+    (dual(lambda a, Q, K: -cp.sum(a) - cp.quad_form(a, Q) / 2), "Σαᵢ is maximised"),
     (primal(), "this is the primal"),
 ]
 WRONG = [
@@ -136,6 +153,9 @@ WRONG = [
     ("soft-margin", primal(constraints=lambda w, b, s, m: [m >= 1 - s, s >= 0, s <= 2]), "extra"),
     ("soft-margin", primal(lambda w, b, s, C: cp.sum_squares(w) + C * cp.sum(s)), "½ before"),
     ("soft-margin", primal(lambda w, b, s, C: cp.sum_squares(w) / 2 + C * cp.mean(s)), "averaged"),
+    ("soft-margin", multiplied(lambda y, f: y * f), "Use cp.multiply"),
+    ("hard-margin", multiplied(lambda y, f: cp.multiply(y[:, None], f)), "a column meets"),
+    ("soft-margin", primal(constraints=lambda w, b, s, m: [(m + s)[1:] >= 1, s >= 0]), "misstated"),
 ]
 
 
@@ -146,6 +166,17 @@ def test_a_mistake_is_caught_and_named(name, build, cause):
     assert cause in verdict[name].slip
     assert "missing, and" in cause or "missing, and" not in verdict[name].slip
     assert verdict.counterexample.data.n <= 5
+
+
+@pytest.mark.parametrize("rows", [slice(1, None), slice(-1)])
+def test_a_loop_that_skips_a_row_is_caught(rows):
+    floor = dual(without=["floor"], extra=lambda a, C: [a[rows] >= 0])
+    cap = dual(without=["cap"], extra=lambda a, C: [a[rows] <= C])
+    slack = primal(constraints=lambda w, b, s, m: [m >= 1 - s, s[rows] >= 0])
+    assert not svm.check_formulation(floor, "hard-margin-dual").correct
+    assert not svm.check_formulation(floor, "soft-margin-dual").correct
+    assert not svm.check_formulation(cap, "soft-margin-dual").correct
+    assert not svm.check_formulation(slack, "soft-margin").correct
 
 
 @pytest.mark.parametrize(("without", "rows"), [("cap", 2), ("balance", 2), ("floor", 3)])
