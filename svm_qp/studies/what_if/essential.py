@@ -1,7 +1,8 @@
 """Which points the classifier cannot do without. That is neither α > 0 nor "on the margin"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from svm_qp.data.numbers import Indices
 from svm_qp.data.progress import track
 from svm_qp.data.result import Result
 from svm_qp.optimality.solution import Solution
+from svm_qp.solving.repeats import group_repeats
 from svm_qp.studies.what_if.edits import Edit
 from svm_qp.studies.what_if.outcome import refit, require_fit
 
@@ -44,10 +46,39 @@ def essential_points(fit: Solution) -> EssentialPoints:
     require_fit(fit)
     low, high = fit.beta0_interval
     nearest = fit.functional_margins - (high - low) / 2
-    suspects = np.flatnonzero((fit.alpha > 0) | (nearest <= 1 + 1e-6))
+    suspects = (fit.alpha > 0) | (nearest <= 1 + 1e-6)
+    clear = suspects & (fit.slack == 0)
+    # If a point with no slack can go, some optimal α is 0 there. A budget may switch cost for it.
+    only_alpha = fit.alpha_unique and fit.settled and fit.problem.budget is None
+    sure = clear & (fit.alpha > 0) & only_alpha
     essential = [
-        row
-        for row in track(suspects.tolist(), "Removing each support vector")
-        if refit(fit, Edit(fit.problem, (row,))).changed
+        *np.flatnonzero(sure),
+        *_essential_without_slack(fit, np.flatnonzero(clear & ~sure)),
+        *_essential_with_slack(fit, np.flatnonzero(suspects & ~clear)),
     ]
-    return EssentialPoints(fit, np.array(essential, dtype=np.intp))
+    return EssentialPoints(fit, np.array(sorted(essential), dtype=np.intp))
+
+
+def _matter(fit: Solution, rows: Sequence[int]) -> bool:
+    return refit(fit, Edit(fit.problem, tuple(rows))).changed
+
+
+def _essential_without_slack(fit: Solution, rows: Indices) -> Iterator[int]:
+    """Points that cost nothing and can all go together can each go alone, so search by halves."""
+    groups = [rows.tolist()] if len(rows) else []
+    for _ in track(count(), "Removing points on the margin"):
+        if not groups:
+            return
+        if _matter(fit, group := groups.pop()):
+            if len(group) == 1:
+                yield group[0]
+            else:
+                groups += [group[::2], group[1::2]]
+
+
+def _essential_with_slack(fit: Solution, rows: Indices) -> Indices:
+    """Copies of an observation share one refit."""
+    _, kinds = group_repeats(fit.problem.weight_column[rows], fit.data.y[rows] > 0)
+    first, group = group_repeats(fit.data.points[rows], kinds)
+    verdicts = [_matter(fit, [row]) for row in track(rows[first], "Removing each violator")]
+    return rows[np.array(verdicts, dtype=bool)[group]]

@@ -7,6 +7,7 @@ import pytest
 
 import svm_qp as svm
 from tests.known import BY_ID, solve_case
+from tests.random_problems import awkward_options, grid_points
 
 SEEDS = range(int(os.environ.get("SVM_QP_SEEDS", 24)))
 
@@ -82,6 +83,18 @@ def test_essential_points_agree_with_removing_every_point(seed):
     whole = classifier(np.arange(8))
     expected = [row for row in range(8) if classifier(np.arange(8) != row) != whole]
     assert svm.essential_points(svm.solve(X, y, **options)).essential.tolist() == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_shortcuts_to_essential_points_hold_in_every_variant(seed):
+    random = np.random.default_rng(seed)
+    X, y = grid_points(random, 10, reach=1 + seed % 2)
+    try:
+        fit = svm.solve(X, y, solver="native", **awkward_options(random, 10))
+    except svm.NoSolutionError:
+        fit = svm.solve(X, y, solver="native", cost=1, kernel=svm.Radial())
+    expected = [row for row in range(10) if svm.what_if(fit, remove=row).changed]
+    assert svm.essential_points(fit).essential.tolist() == expected
 
 
 @pytest.mark.parametrize(
