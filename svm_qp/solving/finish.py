@@ -56,7 +56,7 @@ def finish(
     for numbers in steps:
         last = numbers is steps[-1]
         try:
-            with np.errstate(all="ignore"), suitable_threads(problem):
+            with np.errstate(all="ignore"), suitable_threads(problem.data.X.shape):
                 dual = Dual(problem, numbers)
                 answer = _optimum(dual, guess)
                 guess, settled = answer.as_guess(), _is_settled(answer)

@@ -60,7 +60,11 @@ def _decide(
     Only f is wanted, so α's uniqueness is not looked into. The answer is None if not certified.
     """
     guess, certified = None, None
-    with suppress(ArithmeticError), np.errstate(all="ignore"), suitable_threads(problem):
+    with (
+        suppress(ArithmeticError),
+        np.errstate(all="ignore"),
+        suitable_threads(problem.data.X.shape),
+    ):
         answer = attempt()
         guess = answer.as_guess()
         if answer.certificate() is not None:

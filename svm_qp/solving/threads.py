@@ -4,18 +4,16 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
-from svm_qp.data.problem import SvmProblem
-
 _WIDE = 1000
 
 
-def suitable_threads(problem: SvmProblem) -> AbstractContextManager[Any]:
-    """One, unless the data are wide.
+def suitable_threads(shape: tuple[int, ...]) -> AbstractContextManager[Any]:
+    """One, unless data of this shape have both many rows and many columns.
 
     NumPy and SciPy each bring their own BLAS, and we alternate between them on small matrices.
     With several threads each, one pool's idle threads keep the other's from running.
     """
-    if problem.data.n <= 30 or min(problem.data.X.shape) >= _WIDE:
+    if shape[0] <= 30 or min(shape) >= _WIDE:
         return nullcontext()
     return _controller().limit(limits=1, user_api="blas")
 

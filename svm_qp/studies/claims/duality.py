@@ -145,7 +145,7 @@ def strong_duality(subject: Subject) -> str:
         primal = fit.squared_norm / 2 + (fit.cost or 0) * fit.slack.sum()
         require_at_most("1 − ξ and y·f(x)", 1 - fit.slack, fit.y * fit.f, fit.noise)
         require_equal("The dual and the primal", _dual(fit, fit.alpha), primal, fit.value_noise)
-    return f"For the soft margin both are {text(subject.soft.objective)}. {subject.which}"
+    return f"{subject.which} With slack allowed, both are {text(subject.soft.objective)}."
 
 
 @SECTION.theorem("The dual needs only K(xᵢ, xⱼ): given xᵢᵀxⱼ as a kernel, it finds the linear fit.")

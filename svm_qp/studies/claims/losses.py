@@ -22,7 +22,7 @@ from svm_qp.studies.losses.boosting import boost
 from svm_qp.studies.losses.entry import solve_loss
 from svm_qp.studies.losses.existence import NoMinimiserError
 from svm_qp.studies.losses.fit import LossFit
-from svm_qp.studies.losses.functions import loss_values
+from svm_qp.studies.losses.functions import losses_at
 from svm_qp.studies.losses.lasso_path import default_grid
 from svm_qp.studies.losses.optimality import check_minimum
 
@@ -49,7 +49,7 @@ def _rounding(fit: LossFit) -> float:
 @SECTION.theorem("The slack is the hinge loss: ξᵢ = max(0, 1 − yᵢf(xᵢ)).")
 def slack_is_hinge_loss(subject: Subject) -> str:
     fit = subject.soft
-    require_equal("ξ and the hinge loss", fit.slack, loss_values("hinge", fit.f, fit.y), fit.noise)
+    require_equal("ξ and the hinge loss", fit.slack, losses_at("hinge", fit.f, fit.y), fit.noise)
     return f"Both sum to {text(fit.slack.sum())}."
 
 
@@ -60,9 +60,7 @@ def hinge_and_ridge_is_soft_margin(subject: Subject) -> str:
     coefficients, slopes = np.append(fit.beta0, fit.beta), -fit.y * fit.alpha / fit.cost
     check = check_minimum(problem, coefficients, slopes, fit.numbers, fit.tolerance)
     require(check.passed, f"It breaks the conditions {', '.join(check.failed)}.", check=check)
-    value = loss_values("hinge", fit.f, fit.y).sum() + fit.numbers.number(lam) * (
-        fit.beta @ fit.beta
-    )
+    value = losses_at("hinge", fit.f, fit.y).sum() + fit.numbers.number(lam) * (fit.beta @ fit.beta)
     noise = fit.noise * len(fit.y) + fit.value_noise / float(fit.cost)
     require_equal("Its value and the objective/cost", value, fit.objective / fit.cost, noise)
     return f"At λ = {text(lam)} the subgradient conditions hold {fit.how}, at {text(value)}."
@@ -104,7 +102,7 @@ def separation_leaves_no_minimiser(subject: Subject) -> str:
 
 
 def _falling(margins: Floats) -> list[float]:
-    return [loss_values("logistic", scale * margins).sum() for scale in (1, 10, 100)]
+    return [losses_at("logistic", scale * margins).sum() for scale in (1, 10, 100)]
 
 
 @SECTION.theorem(
@@ -177,7 +175,7 @@ def boosting_approximates_lasso(subject: Subject) -> str:
 def hinge_resembles_logistic(subject: Subject) -> str:
     margins = np.append(np.clip(floats(subject.soft.margins), -30, 30), np.linspace(-6, 3, 37))
     hinge, logistic, exponential = (
-        loss_values(loss, margins) for loss in ("hinge", "logistic", "exponential")
+        losses_at(loss, margins) for loss in ("hinge", "logistic", "exponential")
     )
     require_equal("The hinge loss from 1 on, and 0,", hinge * (margins >= 1), 0)
     require(logistic.min() > 0, "The logistic loss is 0.", margin=margins[logistic.argmin()])

@@ -194,8 +194,8 @@ def every_support_vector_matters() -> str:
     return try_example(
         before.alpha[2] == 0 or (after.beta, after.beta0) != (before.beta, before.beta0),
         f"Among the seven points, observation 3 is on the margin with α = {text(before.alpha[2])}, "
-        f"and β = {text(before.beta)}. Moved up by 1, it leaves β = {text(after.beta)} and β₀ = "
-        f"{text(after.beta0)}, from {text(before.beta0)}.",
+        f"and β = {text(before.beta)}, β₀ = {text(before.beta0)}. Moved up by 1, it leaves "
+        f"β = {text(after.beta)}, β₀ = {text(after.beta0)}.",
         X=X, y=y, row=2, before=before, after=after,
     )  # fmt: skip
 

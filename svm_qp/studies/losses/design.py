@@ -1,6 +1,7 @@
 """A loss + penalty problem on centred columns of size about 1, in one arithmetic."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,11 +32,17 @@ class Design:
         spread = np.maximum(rough.max(axis=0) - middle, middle - rough.min(axis=0))
         scale = 10.0 ** np.round(np.log10(np.where(spread > 0, spread, 1)))
         self.scale = numbers.array(scale)
-        self.columns = np.full((n, self.lead + p), numbers.number(1))
-        self.columns[:, self.lead :] = (X - self.centre) / self.scale
+        self.columns = np.full((n, self.lead + p), numbers.number(1), order="F")
+        features = np.subtract(X, self.centre, out=self.columns[:, self.lead :])
+        features /= self.scale
         self.sizes = self._led(1.0, spread / scale)
         self.blur = numbers.eps * self._led(1.0, problem.points.column_sizes / scale)
         """How far rounding may have moved the entries of each column."""
+
+    @cached_property
+    def products(self) -> Array:
+        """Of each column with each column."""
+        return self.numbers.dot(self.columns.T, self.columns)
 
     @property
     def price(self) -> Array:

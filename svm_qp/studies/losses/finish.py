@@ -16,6 +16,7 @@ from svm_qp.data.arithmetic import (
 from svm_qp.data.errors import CertificationError, LimitError
 from svm_qp.data.loss_problem import LossProblem
 from svm_qp.data.numbers import Array, Floats
+from svm_qp.solving.threads import suitable_threads
 from svm_qp.studies.losses.cones import idle_direction, independent_features
 from svm_qp.studies.losses.design import Design, Minimum
 from svm_qp.studies.losses.existence import NoMinimiserError, refuse_if_separated
@@ -33,7 +34,7 @@ def finish(
     problem: LossProblem, guess: Floats | None = None, ladder: list[Arithmetic] | None = None
 ) -> tuple[Minimum, LossCheck]:
     """The certified minimum. `guess` is a rough (β₀, β₁, …, βₚ), or None."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), suitable_threads(problem.points.shape):
         reduced = _Reduced(problem)
         if problem.penalty == "none" and not problem.is_rational:
             guess = reduced.prove_a_minimiser_exists()

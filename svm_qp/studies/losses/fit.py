@@ -19,7 +19,7 @@ from svm_qp.optimality.classifier import Classifier
 from svm_qp.solving.solution import NATIVE
 from svm_qp.studies.losses.design import Minimum
 from svm_qp.studies.losses.finish import finish
-from svm_qp.studies.losses.functions import loss_values, penalty_value
+from svm_qp.studies.losses.functions import losses_at, penalty_value
 from svm_qp.studies.losses.optimality import LossCheck
 
 _SHOWN = 30
@@ -91,7 +91,7 @@ class LossFit(Result, Drawable):
         """The logistic model's P(Y = +1 | x) = 1/(1 + exp(−f(x)))."""
         if self.problem.loss != "logistic":
             raise InputError(f"The {self.problem.loss} loss is no likelihood. Use the logistic.")
-        return np.exp(-loss_values("logistic", self.decision_function(X)))
+        return np.exp(-losses_at("logistic", self.decision_function(X)))
 
     def describe(self) -> Sequence[Block]:
         problem = self.problem
@@ -153,7 +153,7 @@ def certified_fit(
 def _fields(problem: LossProblem, found: Minimum, number: Any, array: Any) -> dict[str, Any]:
     numbers, beta0, beta = found.numbers, found.coefficients[0], found.coefficients[1:]
     f = numbers.dot(numbers.array(problem.points), beta) + beta0
-    losses = loss_values(problem.loss, f, numbers.array(problem.response)[:, 0])
+    losses = losses_at(problem.loss, f, numbers.array(problem.response)[:, 0])
     if problem.loss == "hinge":  # short of the full slope, a point's loss is only rounding
         losses = losses[np.abs(floats(found.slopes)) > 1 - 1e-12]
     total = number(losses.sum())

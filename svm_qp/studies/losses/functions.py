@@ -13,6 +13,7 @@ from svm_qp.data.arithmetic import Arithmetic, floats
 from svm_qp.data.errors import InputError
 from svm_qp.data.loss_problem import LOSSES, LossProblem
 from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.points import as_points
 
 _FAR = 2000
 """Past this margin a loss is under 1e-800, and as a fraction it would only be long."""
@@ -22,7 +23,25 @@ def loss_values(loss: str, f: Any, y: Any = 1) -> Any:
     """The loss of each prediction f. With y left at 1, f is the margin, as in figure 9.12."""
     if loss not in LOSSES:
         raise InputError(f"The loss is {loss!r:.40}. Use one of {', '.join(LOSSES)}.")
-    f = np.asarray(f)
+    f = _as_numbers(f, "f")
+    y = _as_numbers(y, "y", exact=f.dtype == object)
+    if f.ndim and y.ndim and f.shape != y.shape:
+        raise InputError(f"f has the shape {f.shape} and y has {y.shape}. Give one y for each f.")
+    if loss != "squared" and (abs(y) != 1).any():
+        raise InputError(f"The {loss} loss needs each y to be −1 or +1. For 0 and 1, give 2y − 1.")
+    with np.errstate(over="ignore"):
+        return losses_at(loss, f, y)
+
+
+def _as_numbers(values: Any, what: str, exact: bool = False) -> Array:
+    """In the shape given. Fractions stay fractions."""
+    points = as_points(values if isinstance(values, list | tuple) else np.atleast_1d(values), what)
+    cells = points.fractions() if exact or points.typed is not None else points.floats
+    return cells.reshape(np.shape(values))
+
+
+def losses_at(loss: str, f: Array, y: Any = 1) -> Any:
+    """The same for arrays in any arithmetic, with nothing validated."""
     if loss == "squared":
         return (y - f) ** 2
     if loss == "hinge":

@@ -55,7 +55,11 @@ class Model:
     def _whole_hessian(self) -> Array | None:
         """For tall data it is cheaper to pass over the rows only once."""
         n, k = self.design.columns.shape
-        return self._curvature_of(self.design.columns) if n >= k else None
+        if n < k:
+            return None
+        if self.design.problem.loss == "squared":
+            return 2 * self.design.products
+        return self._curvature_of(self.design.columns)
 
     def _curvature_of(self, columns: Array) -> Array:
         return self.design.numbers.dot(columns.T, columns * self.curvatures[:, None])

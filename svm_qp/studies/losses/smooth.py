@@ -7,7 +7,7 @@ from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.progress import track
 from svm_qp.studies.losses.cones import distance_to_kink, free_direction
 from svm_qp.studies.losses.design import Design, Minimum
-from svm_qp.studies.losses.functions import loss_values
+from svm_qp.studies.losses.functions import losses_at
 from svm_qp.studies.losses.quadratic import NOISE, Model, model_minimum
 
 _CLOSE_CALL = 1000
@@ -61,9 +61,7 @@ def _step_length(model: Model, target: Array, change: Floats) -> float:
 
     def objective(length: float) -> float:
         moved = b + length * step
-        return (
-            loss_values(loss, f + length * change, y).sum() + price @ abs(moved) + ridge @ moved**2
-        )
+        return losses_at(loss, f + length * change, y).sum() + price @ abs(moved) + ridge @ moved**2
 
     length, size = 1.0, np.abs(change).max()
     if not np.isfinite(size):

@@ -142,7 +142,7 @@ FAULTS = {
         "boosting-approximates-lasso",
     ),
     "losses doubled": (
-        wrap(losses, "loss_values", lambda loss: 2 * loss),
+        wrap(losses, "losses_at", lambda loss: 2 * loss),
         "hinge-resembles-logistic",
     ),
 }
