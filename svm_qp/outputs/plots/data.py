@@ -45,7 +45,7 @@ def plot_data(
     """
     plane = feature_plane(data.points, data.y, features)
     spots = plane.project(data.X)
-    window = window_around(spots, equal, limits)
+    window = window_around(spots, equal, limits, plane.is_slice)
     rows, notes = marks.rows_to_draw(data.y)
     ax = axes_or_new(ax)
     marks.draw_two_classes(ax, data, spots, rows)

@@ -26,19 +26,27 @@ def plot_cross_validation(
     title: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """The mean error with bars of one standard error, a curve for each γ, and the best ringed."""
-    ax, values = axes_or_new(ax), np.array(result.values, dtype=float)
-    order = values.argsort()
+    """The mean error with bars of one standard error, a curve for each γ, and the best ringed.
+
+    Where only γ varies, it takes the horizontal axis.
+    """
+    across, grid, column = str(result.parameter), result.values, result.best[1]
+    table = np.stack([result.errors, result.standard_errors])
     names = [f"γ = {show(float(gamma), 3)}" for gamma in result.gammas or ()] or ["mean error"]
+    if result.gammas and len(result.gammas) > len(grid) == 1:
+        names = [f"{across} {show(float(grid[0]), 3)}"]
+        across, grid, column, table = "γ", result.gammas, result.best[0], table.swapaxes(1, 2)
+    ax, values = axes_or_new(ax), np.array(grid, dtype=float)
+    order = values.argsort()
     for k, name in enumerate(names):
-        x, errors, spread = values[order], result.errors[k, order], result.standard_errors[k, order]
+        x, (errors, spread) = values[order], table[:, k, order]
         ax.plot(x, errors, **look(k).line, marker=look(k).marker, markersize=4, label=name)
         ax.vlines(x, errors - spread, errors + spread, look(k).colour, linewidth=0.8)
-    best = np.array([[values[result.best[1]], result.best_error]])
+    best = np.array([[values[column], result.best_error]])
     marks.ring(ax, best, "o", 13, f"least: {result.best_error:.3f}")
-    if result.parameter == "cost":
+    if across != "budget":
         log_axis(ax)
-    axis_names = (result.parameter, f"{len(result.folds)}-fold error ± standard error")
+    axis_names = (across, f"{len(result.folds)}-fold error ± standard error")
     return annotate_axes(ax, axis_names, title, legend)
 
 

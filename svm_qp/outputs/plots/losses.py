@@ -61,7 +61,7 @@ def plot_loss_fit(
     data = fit.problem.data
     plane = feature_plane(data.points, data.y, features, at)
     spots = plane.project(data.X)
-    window = window_around(spots, equal, limits)
+    window = window_around(spots, equal, limits, plane.is_slice)
     corners = window.grid(2)
     surface = Surface(corners, fit.decision_function(plane.lift(corners.reshape(-1, 2))))
     ax, (rows, notes) = axes_or_new(ax), marks.rows_to_draw(data.y)

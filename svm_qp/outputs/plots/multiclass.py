@@ -46,7 +46,7 @@ def plot_multiclass(
     """
     plane = feature_plane(fit.points, fit.codes, features, at)
     spots = plane.project(fit.X)
-    window = window_around(spots, equal, limits)
+    window = window_around(spots, equal, limits, plane.is_slice)
     tallies = 3_000_000 // (len(fit.solutions) * len(fit.classes))
     grid = window.grid(int(min(affordable_spots(fit.solutions), max(tallies, 2500), 300**2) ** 0.5))
     votes = fit.votes(plane.lift(grid.reshape(-1, 2)))

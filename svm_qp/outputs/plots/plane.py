@@ -14,7 +14,7 @@ from svm_qp.data.numbers import Array, Floats, to_fraction
 from svm_qp.data.points import Points
 from svm_qp.optimality.solution import Solution
 
-_MOST_STRETCH = 25
+_MOST_STRETCH, _MOST_STRETCH_IN_A_SLICE = 25, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,10 +133,13 @@ class Window:
         return np.stack(np.meshgrid(*np.linspace(self.low, self.high, side).T), axis=-1)
 
 
-def window_around(spots: Floats, equal: bool | None = None, limits: Any = None) -> Window:
+def window_around(
+    spots: Floats, equal: bool | None = None, limits: Any = None, sliced: bool = False
+) -> Window:
     """Room for every spot, or the given ((left, right), (bottom, top)).
 
-    The axes are equal unless one feature spreads so much more that the other would vanish.
+    The axes are equal unless one feature spreads so much more that the other would vanish. A
+    slice shows no true distances anyway, so there they give way sooner.
     """
     if limits is None:
         low, high = spots.min(axis=0), spots.max(axis=0)
@@ -144,7 +147,8 @@ def window_around(spots: Floats, equal: bool | None = None, limits: Any = None) 
         low, high = _corners(limits)
     size = high - low
     if equal is None:
-        equal = size.min() == 0 or size.max() <= _MOST_STRETCH * size.min()
+        most = _MOST_STRETCH_IN_A_SLICE if sliced else _MOST_STRETCH
+        equal = size.min() == 0 or size.max() <= most * size.min()
     if limits is not None:
         return Window(low, high, equal)
     longest = size.max() or max(1.0, float(np.abs(low).max()))

@@ -98,7 +98,7 @@ def plot_solution(
         grid = np.stack(np.meshgrid(curve[:, 0], [window.low[1], window.high[1]]), axis=-1)
         surface = Surface(grid, np.tile(curve[:, 1], 2))
     else:
-        window = window_around(shown, equal, limits)
+        window = window_around(shown, equal, limits, plane.is_slice)
         surface = surface_of(fit, plane, window)
     ax = axes_or_new(ax)
     marks.draw_two_classes(ax, fit.data, spots, rows)
@@ -116,7 +116,7 @@ def plot_solution(
     marks.frame(ax, window, spots)
     marks.number_points(ax, spots, window, numbers, [*lines, *np.stack([tails, tips], axis=1)])
     names = [shorten(name) for name in plane.names] if not edge_on else plane.names
-    notes += _notes(fit, surface, window, words) + plane.notes(moved=bool(at))
+    notes += _notes(fit, spots, surface, window, words) + plane.notes(moved=bool(at))
     return annotate_axes(ax, (names[0], "f(x)" if flat else names[1]), title, legend, notes)
 
 
@@ -214,11 +214,24 @@ def _ring_support(ax: Axes, fit: Solution, spots: Floats, rows: Indices) -> None
     marks.ring(ax, spots[idle], _BROKEN_RING, 2 * size, f"{where} the margin, but α = 0")
 
 
-def _notes(fit: Solution, surface: Surface, window: Window, words: Convention) -> list[str]:
+def _misses_regions(fit: Solution, spots: Floats, surface: Surface, window: Window) -> bool:
+    """Whether f changes sign among the points on view, though nowhere on the grid."""
+    if fit.data.p > 2 or surface.lines(0):
+        return False
+    on_view = ((window.low <= spots) & (spots <= window.high)).all(axis=1)
+    values = (fit.functional_margins * fit.data.y)[on_view]
+    return bool((values * surface.values.mean() < 0).any())
+
+
+def _notes(
+    fit: Solution, spots: Floats, surface: Surface, window: Window, words: Convention
+) -> list[str]:
     notes = []
     if not fit.has_margin:
         beta = _PLAIN[words.beta_tex]
         notes.append(f"{beta} = 0: f is constant, so there is no boundary and no margin.")
+    elif _misses_regions(fit, spots, surface, window):
+        notes.append("Some points have a region of their own that is too small to draw.")
     elif not surface.lines(0):
         notes.append("The boundary does not cross this view.")
     if not window.equal and fit.data.p > 1:

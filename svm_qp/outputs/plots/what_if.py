@@ -29,7 +29,7 @@ def plot_what_if(
     data = edit.problem.data[edit.rows] if edit.leaves_both_classes else edit.problem.data
     plane = feature_plane(data.points, data.y, features)
     earlier, spots = plane.project(before.data.X), plane.project(edit.problem.data.X)
-    window = window_around(np.vstack([earlier, spots]))
+    window = window_around(np.vstack([earlier, spots]), sliced=plane.is_slice)
     limits = window.limits if data.p > 1 else (window.limits[0], (-3, 3))
     options: dict[str, Any] = {"numbers": False, "features": features, "limits": limits}
     options |= {"title": f"After the edit: {result.outcome}" if title is None else title}

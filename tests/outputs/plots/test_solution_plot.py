@@ -63,6 +63,20 @@ def test_a_view_that_misses_the_boundary_says_so():
     assert "does not cross" in draw(solve(*SEVEN), limits=((0, 1), (3, 4))).get_xlabel()
 
 
+def test_a_region_too_small_to_draw_is_not_denied():
+    X = [[1e6, 1], [3e6, 2], [2e6, 0], [5e6, 1], [4e6, 3]]
+    fit = solve(X, [0, 0, 1, 1, 0], cost=10, kernel=svm.Radial(0.5))
+    assert set(fit.predict(X)) == {0, 1}
+    assert "too small to draw" in draw(fit).get_xlabel()
+
+
+def test_a_slice_of_unscaled_columns_is_not_flattened():
+    fit = solve(*svm.datasets.heart(standardize=False), cost=1)
+    ax = draw(fit, features=(10, 12))
+    assert np.ptp(ax.get_ylim()) < 2 * np.ptp(fit.data.X[:, 12])
+    assert "different scales" in ax.get_xlabel()
+
+
 def test_kernel_margins_follow_the_known_function():
     ax = draw(solve(*svm.datasets.xor(), kernel=svm.Polynomial(2)), contours=True)  # f = x₁x₂
     assert_allclose(abs(spots(ax, "margins").prod(axis=1)), 1, atol=1e-3)

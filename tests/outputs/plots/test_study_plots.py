@@ -50,6 +50,13 @@ def test_cross_validation_is_drawn_in_order_of_cost_with_the_least_ringed():
     assert_allclose(spots(ax, "least"), [[result.best_cost, result.errors.min()]])
 
 
+def test_a_grid_of_gammas_alone_is_drawn_against_gamma():
+    result = svm.cross_validate(*svm.datasets.rings(30), costs=[2], gammas=[1, 0.001, 100])
+    ax = draw(result)
+    assert_allclose(spots(ax, "cost 2").T, [[0.001, 1, 100], result.errors[[1, 0, 2], 0]])
+    assert_allclose(spots(ax, "least"), [[result.best_gamma, result.errors.min()]])
+
+
 def test_a_loss_fit_draws_the_boundary_that_symmetry_demands():
     ax = draw(svm.solve_loss([[0, 0], [2, 2]], [-1, 1], loss="logistic"))
     assert_allclose(spots(ax, "boundary").sum(axis=1), 2)
