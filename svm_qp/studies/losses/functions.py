@@ -27,7 +27,7 @@ def loss_values(loss: str, f: Any, y: Any = 1) -> Any:
     y = _as_numbers(y, "y", exact=f.dtype == object)
     if f.ndim and y.ndim and f.shape != y.shape:
         raise InputError(f"f has the shape {f.shape} and y has {y.shape}. Give one y for each f.")
-    if loss != "squared" and (abs(y) != 1).any():
+    if loss != "squared" and np.any(abs(y) != 1):
         raise InputError(f"The {loss} loss needs each y to be −1 or +1. For 0 and 1, give 2y − 1.")
     with np.errstate(over="ignore"):
         return losses_at(loss, f, y)
