@@ -124,7 +124,10 @@ class MulticlassSolution(Result, Drawable):
         return np.column_stack([fit.decision_function(points) for fit in self.solutions])
 
     def votes(self, X: Any) -> VoteTable:
-        values = self.decision_function(X)
+        return self.tally(self.decision_function(X))
+
+    def tally(self, values: Floats) -> VoteTable:
+        """The votes for these decision values: a row a point and a column a machine."""
         if self.multiclass == "ova":
             votes, strengths = (values > 0).astype(int), values
             leading = np.ones(values.shape, dtype=bool)

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from svm_qp.outputs.plots import marks
 from svm_qp.outputs.plots.plane import (
     Surface,
     affordable_spots,
+    evaluate,
     feature_plane,
     surface_of,
     window_around,
@@ -49,7 +51,8 @@ def plot_multiclass(
     window = window_around(spots, equal, limits, plane.is_slice)
     tallies = 3_000_000 // (len(fit.solutions) * len(fit.classes))
     grid = window.grid(int(min(affordable_spots(fit.solutions), max(tallies, 2500), 300**2) ** 0.5))
-    votes = fit.votes(plane.lift(grid.reshape(-1, 2)))
+    lifted = plane.lift(grid.reshape(-1, 2))
+    votes = fit.tally(np.column_stack([evaluate(machine, lifted) for machine in fit.solutions]))
     rows, notes = marks.rows_to_draw(fit.codes)
     ax = axes_or_new(ax)
     for code, label in enumerate(fit.classes):
