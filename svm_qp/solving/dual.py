@@ -57,7 +57,8 @@ class Dual:
         else:
             limits.KERNEL_ROWS.check(n)
             rounding = kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
-            gram = Gram(kernel, self.X - centre, rounding, numbers)
+            # Centring lengthens a point that was near the origin, and its rounding with it.
+            gram = Gram(kernel, self.X - centre, rounding + np.linalg.norm(floats(centre)), numbers)
         pull, target = numbers.array(self.level - self.y), numbers.zeros(columns.shape[1])
         program = Program(numbers, pull, self.box(None), columns, target, sizes, features, gram)
         return centre, replace(program, feature_weights=feature_weights)

@@ -28,8 +28,8 @@ def place_of(margin):
 
 
 # Where rounding is at its most deceptive: a nearly flat total slack, squared slack far from the
-# origin, and polynomials whose terms cancel.
-DECEPTIVE = {5598, 11512, 12384, 12936, 18370}
+# origin, polynomials whose terms cancel, and tiny points beside a large one.
+DECEPTIVE = {5598, 11512, 12384, 12936, 18370, 24951}
 
 
 @pytest.mark.parametrize("seed", sorted({*seeds(300), *DECEPTIVE}))
