@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,14 +32,17 @@ class GramCheck(Result):
     asymmetry: tuple[int, int] | None
     """A pair with Kᵢⱼ ≠ Kⱼᵢ."""
     rank: int | None = None
-    eigenvalues: Floats | None = None
-    """In floats, least first."""
     witness: Array | None = None
     """A vector v with vᵀKv < 0."""
 
     @property
     def symmetric(self) -> bool:
         return self.asymmetry is None
+
+    @cached_property
+    def eigenvalues(self) -> Floats | None:
+        """In floats, least first."""
+        return np.linalg.eigvalsh(self.matrix.astype(float)) if self.symmetric else None
 
     @property
     def semidefinite(self) -> bool:
@@ -115,8 +119,7 @@ def check_gram(X: Any, kernel: Any = None) -> GramCheck:
     if isinstance(kernel, Radial):
         # Distinct points have independent radial features, by less than floats can see.
         rank = len(set(map(tuple, points.floats if points.typed is None else points.typed)))
-    eigenvalues = np.linalg.eigvalsh(matrix.astype(float))
-    return GramCheck(matrix, exact, kernel, None, rank, eigenvalues, witness)
+    return GramCheck(matrix, exact, kernel, None, rank, witness)
 
 
 def _is_typed(points: Points) -> bool:

@@ -50,3 +50,8 @@ def test_asymmetry_is_located():
 def test_points_without_a_kernel_are_refused():
     with pytest.raises(svm.InputError, match="also give the kernel"):
         svm.check_gram([[1, 2], [3, 4], [5, 6]])
+
+
+def test_eigenvalues_come_least_first_and_only_with_symmetry():
+    assert svm.check_gram([[1, 2], [2, 1]]).eigenvalues == pytest.approx([-1, 3])
+    assert svm.check_gram([[1, 2], [0, 1]]).eigenvalues is None
