@@ -50,7 +50,7 @@ ANSWERS = {
     "4": [
         (10, 9),
         ({"alpha": [1, 2, 1], "beta0": -1}, {"alpha": [1, -2, 1], "beta0": -1}),
-        ([1, 2], [1, 1]),
+        (["1/2", 2], [1, 1]),
         (1, "1/2"),
     ],
     # The last two are read off a computation, as the exercises ask.
