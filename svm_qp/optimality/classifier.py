@@ -32,7 +32,7 @@ class Classifier:
         if self.numbers.is_float:
             return self.in_floats(points)
         values, rounding = self.estimate(points)
-        doubtful = rounding > 1e-10 * np.abs(values)
+        doubtful = (rounding > 1e-10 * (1 + np.abs(values))) | (1000 * rounding > np.abs(values))
         if doubtful.any():
             rows = self.numbers.array(points[doubtful])
             exact = self.kernel.combine(rows, self.vectors, self.coefficients, self.numbers)

@@ -126,7 +126,7 @@ def _check_margins(at: _Point, checks: Checklist) -> None:
     checks.require("α ≥ 0", r"\alpha_i \ge 0", "point", -at.alpha, at.largest)
     formula, product = rf"\alpha_i (y_i f(x_i) - 1{plus}) = 0", abs(at.alpha * at.room)
     scale, rounding = at.largest * at.reach, at.sizes * at.rounding
-    checks.require("margin slackness", formula, "point", product, scale, rounding)
+    checks.require("complementarity of α", formula, "point", product, scale, rounding)
 
 
 def _check_slack(at: _Point, checks: Checklist) -> tuple[Any, Any]:
@@ -143,7 +143,7 @@ def _check_slack(at: _Point, checks: Checklist) -> tuple[Any, Any]:
     mu, scale = price - alpha, np.where(price > 0, floats(price), at.largest)
     checks.require("μ ≥ 0", rf"\mu_i = {cap} - \alpha_i \ge 0", "point", -mu, scale)
     checks.require(
-        "slack slackness", r"\mu_i \xi_i = 0", "point", abs(mu * slack), scale * at.reach
+        "complementarity of μ", r"\mu_i \xi_i = 0", "point", abs(mu * slack), scale * at.reach
     )
     if problem.budget is not None:
         excess = abs(weights @ slack - numbers.number(problem.budget))

@@ -95,8 +95,8 @@ class CrossValidation(Result, Drawable):
             for v, number in enumerate(self.values)
         ]
         notes = [
-            f"Mean error ± standard error over {len(self.folds)} folds, with the "
-            f"{self.kernels[kernel]}.",
+            f"Mean error ± standard error over {len(self.folds)} folds. The best "
+            f"setting has the {self.kernels[kernel]}.",
             "Each fold is standardized by its own training rows." * self.standardized,
             "A budget is not valid if it is out of range for some fold's training rows."
             * bool(np.isnan(errors).any()),

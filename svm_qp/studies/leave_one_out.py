@@ -15,6 +15,7 @@ from svm_qp.data.result import Result
 from svm_qp.optimality.solution import Place, Solution
 from svm_qp.solving.entry import solve_natively
 from svm_qp.solving.refit import decisions_without
+from svm_qp.solving.repeats import group_repeats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +66,10 @@ def leave_one_out(X: Any, y: Any, **options: Any) -> LeaveOneOut:
     if not _pins_intercept(fit):
         undecided |= (fit.alpha == 0) & (weights > 0) & (fit.functional_margins < 3) & ~wrong
 
-    rows = np.flatnonzero(undecided).tolist()
+    # Leaving out either of two identical observations gives the same fit.
+    alike = np.unique(weights, return_inverse=True)[1] * 2 + data.codes
+    first, group = group_repeats(data.points, alike)
+    rows = first[np.unique(group[undecided])].tolist()
     if problem.cost is None:
         refits = (solve_natively(problem[np.arange(data.n) != row]) for row in rows)
         pairs = zip(refits, rows, strict=True)
@@ -74,7 +78,7 @@ def leave_one_out(X: Any, y: Any, **options: Any) -> LeaveOneOut:
         values = decisions_without(problem, fit.alpha, rows)
     for row, value in zip(track(rows, "Leaving out each support vector"), values, strict=True):
         wrong[row] = (value > 0) != (data.y[row] > 0)
-    return LeaveOneOut(fit, np.flatnonzero(wrong))
+    return LeaveOneOut(fit, np.flatnonzero(np.where(undecided, wrong[first[group]], wrong)))
 
 
 def _pins_intercept(fit: Solution) -> bool:

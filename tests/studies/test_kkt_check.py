@@ -32,9 +32,14 @@ def test_the_right_fractions_are_proved_optimal(options):
     ("change", "broken", "points", "intact"),
     [
         ({"beta": 0.41}, "stationarity in β", [0], "stationarity in β₀"),
-        ({"beta0": -0.21}, "margin slackness", [0], "stationarity in β"),
+        ({"beta0": -0.21}, "complementarity of α", [0], "stationarity in β"),
         ({"alpha": [0.04, 0.19, 0.2, 0.04, 0]}, "stationarity in β₀", [0], "stationarity in β"),
-        ({"alpha": [0.04, 0.19, 0.2, 0.04, 0]}, "slack slackness", [1], "margin slackness"),
+        (
+            {"alpha": [0.04, 0.19, 0.2, 0.04, 0]},
+            "complementarity of μ",
+            [1],
+            "complementarity of α",
+        ),
         ({"alpha": [0.04, 0.2, 0.2, 0.05, -0.01]}, "α ≥ 0", [4], "stationarity in β₀"),
         ({"alpha": [0.04, 0.21, 0.21, 0.04, 0]}, "μ ≥ 0", [1, 2], "stationarity in β₀"),
         ({"slack": [0, 0.7, 0.8, 0, 0]}, "margin feasibility", [1], "ξ ≥ 0"),

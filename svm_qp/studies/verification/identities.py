@@ -38,8 +38,8 @@ _CONDITIONS = {
     "ξ ≥ 0": "feasibility: ξ ≥ 0",
     "α ≥ 0": "feasibility: α ≥ 0",
     "μ ≥ 0": "feasibility: μ = C − α ≥ 0",
-    "margin slackness": "slackness: α(m − 1 + ξ) = 0",
-    "slack slackness": "slackness: μξ = 0",
+    "complementarity of α": "slackness: α(m − 1 + ξ) = 0",
+    "complementarity of μ": "slackness: μξ = 0",
     "budget spent": "slackness: Σξ = budget",
     "duality gap": "no duality gap",
 }
