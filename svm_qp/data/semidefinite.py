@@ -91,7 +91,7 @@ def _is_clearly_definite(matrix: Array) -> bool:
 def _complete_squares(gram: Array) -> Array | None:
     """Complete squares one variable at a time, keeping rest = basis·K·basisᵀ."""
     rest, basis = RATIONALS.array(gram), RATIONALS.array(np.eye(len(gram), dtype=int))
-    export = np.frompyfunc(RATIONALS.export, 1, 1)
+    export = RATIONALS.export_all
     for i in range(len(gram)):
         pivot, row = rest[i, i], rest[i].copy()
         if pivot < 0:

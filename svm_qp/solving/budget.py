@@ -71,9 +71,8 @@ def _search(answer: Answer, budget: Any) -> Answer:
             break
         low, high = (end, high) if over else (low, end)
         spent_at_end = not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
-        if spent_at_end or (
-            root is None and step % 3 < 2 and end > 0
-        ):  # a flat line points nowhere
+        # A flat line points nowhere, so mostly walk to its end.
+        if spent_at_end or (root is None and step % 3 < 2 and end > 0):
             answer = solve_at(dual, end, stretch.x_at(end))
             continue
         cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)

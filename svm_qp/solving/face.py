@@ -21,9 +21,9 @@ class Face:
     def __init__(self, program: Program, free: Indices, definite: bool = False) -> None:
         self.program, self.free, self.numbers = program, free, program.numbers
         self.columns = program.columns[free]
-        self.diagonal = None if program.diagonal is None else program.diagonal[free]
         gram, large = program.gram, self.numbers.is_float and len(free) > LARGE_BLOCK
-        self._narrow = self._block() if large and gram is not None and gram.is_narrow else None
+        narrow = large and gram is not None and gram.is_narrow
+        self._narrow = program.block(free) if narrow else None
         if self._narrow is None:
             self._factor(definite)
 
@@ -35,7 +35,7 @@ class Face:
                 raise SingularError
             matrix = self.numbers.zeros(*[len(free) + len(corner)] * 2)
             k = len(free)
-            matrix[:k, :k], matrix[k:, k:] = self._block(), corner
+            matrix[:k, :k], matrix[k:, k:] = self.program.block(self.free), corner
             matrix[:k, k:], matrix[k:, :k] = self.columns, self.columns.T
         else:
             self._eliminated = self._invert(self.columns)
@@ -75,20 +75,13 @@ class Face:
         both = np.array(solved).T.reshape(-1, *top.shape[1:])
         return both[: len(top)], both[len(top) : len(top) + len(bottom)]
 
-    def _block(self) -> Array:
-        gram, k = self.program.gram, len(self.free)
-        block = self.numbers.zeros(k, k) if gram is None else gram.block(self.free)
-        if self.diagonal is not None:
-            block.flat[:: k + 1] += self.diagonal
-        return block
-
     def _inverse_of_block(self, corner: Array) -> Solver | None:
         """H⁻¹ where H is large and cheap to invert, which leaves a small system in λ."""
-        diagonal = self.diagonal
         if self.program.gram is None:
-            if diagonal is not None and len(self.free) > len(corner):
+            if self.program.diagonal is not None and len(self.free) > len(corner):
+                diagonal = self.program.diagonal[self.free]
                 return lambda right: (right.T / diagonal).T
         elif self.numbers.is_float and len(self.free) > 12:
             with suppress(SingularError):
-                return cholesky(self._block(), least_pivot=1e-5)
+                return cholesky(self.program.block(self.free), least_pivot=1e-5)
         return None

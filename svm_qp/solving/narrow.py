@@ -8,21 +8,18 @@ import numpy as np
 
 from svm_qp.data.numbers import Array, Floats
 from svm_qp.data.progress import track
-from svm_qp.solving.gram import Gram
 from svm_qp.solving.program import Program
 
 LARGE_BLOCK = 1200
 _MOST_STEPS = 250
 
 
-def narrow_guess(program: Program, gram: Gram) -> Floats | None:
+def narrow_guess(program: Program) -> Floats | None:
     """Hold all that leave the box and free all that press on it, more exactly each round.
 
     None if that does not settle.
     """
-    hessian, box = gram.block(np.arange(program.size)), program.box
-    if program.diagonal is not None:
-        hessian.flat[:: program.size + 1] += program.diagonal
+    hessian, box = program.block(np.arange(program.size)), program.box
     x, excess, accuracy = np.zeros(program.size), program.linear, 0.03
     free = box.can_rise(x) | box.can_fall(x)
     for _ in track(range(25), "Approaching the optimum"):

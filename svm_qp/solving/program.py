@@ -108,6 +108,14 @@ class Program:
             gradient += self.diagonal[rows] * x[rows]
         return gradient
 
+    def block(self, rows: Indices) -> Array:
+        """A fresh copy of K + diag(d) on these rows and the same columns."""
+        k = len(rows)
+        block = self.numbers.zeros(k, k) if self.gram is None else self.gram.block(rows)
+        if self.diagonal is not None:
+            block.flat[:: k + 1] += self.diagonal[rows]
+        return block
+
     def unmet(self, x: Array, multipliers: Array) -> Array:
         """What is left of the multipliers' equation."""
         return self.target + self.softness * multipliers - self.numbers.dot(x, self.columns)

@@ -46,7 +46,7 @@ def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     program = dual.program(cost)
     near = program.box.clip(before.x)
     if program.gram is not None and np.count_nonzero(before.inside) > 15:
-        near, _ = working_set_guess(program, program.gram, near, before.optimum.multipliers.sum())
+        near, _ = working_set_guess(program, near, before.optimum.multipliers.sum())
     return solve_at(dual, cost, near)
 
 
@@ -71,14 +71,14 @@ def _fast_guess(dual: Dual, cost: Any, nearby: _Start | None = None) -> Array:
 
 def _with_gram(program: Program, gram: Gram, level: int, cost: Any, nearby: _Start | None) -> Array:
     if program.size > LARGE_BLOCK and gram.is_narrow:
-        settled = narrow_guess(program, gram)
+        settled = narrow_guess(program)
         if settled is not None:
             return settled
     if nearby is None:
-        x, stalled = working_set_guess(program, gram, np.zeros(program.size), -level)
+        x, stalled = working_set_guess(program, np.zeros(program.size), -level)
     else:
         start = program.box.clip(nearby.x)
-        x, stalled = working_set_guess(program, gram, start, nearby.multipliers.sum())
+        x, stalled = working_set_guess(program, start, nearby.multipliers.sum())
     if not stalled:
         return x
     if cost is None:

@@ -13,11 +13,10 @@ import numpy as np
 from svm_qp.data.arithmetic import SingularError, cholesky
 from svm_qp.data.numbers import Floats, Indices
 from svm_qp.data.progress import track
-from svm_qp.solving.gram import Gram
 from svm_qp.solving.program import Program
 
 
-def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> tuple[Floats, bool]:
+def working_set_guess(program: Program, x: Floats, level: float) -> tuple[Floats, bool]:
     """The guess, and whether the method stalled, as it does on a nearly singular Gram matrix.
 
     `level` is a first value for the multiplier of Σx = 0, if the program has that equality.
@@ -33,11 +32,13 @@ def working_set_guess(program: Program, gram: Gram, x: Floats, level: float) -> 
         if (settled and eager <= 1) or close_calls > 3:
             return x, False
         if inside > crowd and program.diagonal is None:
-            if _is_singular(gram.block(np.flatnonzero(pressure == np.inf)[:: 1 + inside // 400])):
+            if _is_singular(
+                program.block(np.flatnonzero(pressure == np.inf)[:: 1 + inside // 400])
+            ):
                 break
             crowd = 3 * inside
         newcomers = min(max(200, program.size // 20, inside // 3), 4 * eager // 3 + 8)
-        part = _Part(program, gram, _choose(program, x, pressure, newcomers), x, gradient, level)
+        part = _Part(program, _choose(program, x, pressure, newcomers), x, gradient, level)
         try:
             settled = eager <= inside // 5 + 5 and part.swap_blocks()
             if not settled:
@@ -73,12 +74,10 @@ class _Part:
     """minimise ½xᵀHx − pullᵀx subject to Σx = total and the box, over the working set."""
 
     def __init__(
-        self, program: Program, gram: Gram, rows: Indices, x: Floats, gradient: Floats, level: float
+        self, program: Program, rows: Indices, x: Floats, gradient: Floats, level: float
     ) -> None:
         self.rows, self.x, self.level, self.gradient = rows, x[rows], level, gradient[rows]
-        self.hessian = gram.block(rows)
-        if program.diagonal is not None:
-            self.hessian.flat[:: len(rows) + 1] += program.diagonal[rows]
+        self.hessian = program.block(rows)
         self.pull = self.hessian @ self.x - self.gradient + level
         self.total = self.x.sum() - x.sum() if len(program.target) else None
         self.lower, self.upper = program.box[rows].limits

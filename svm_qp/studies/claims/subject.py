@@ -182,7 +182,7 @@ class Subject:
 def points_of(values: Array) -> Points:
     """From an array of floats or of rationals."""
     exact = values.dtype == object
-    return Points(floats(values), np.frompyfunc(RATIONALS.export, 1, 1)(values) if exact else None)
+    return Points(floats(values), RATIONALS.export_all(values) if exact else None)
 
 
 def example(X: Any, y: Any, **options: Any) -> Any:

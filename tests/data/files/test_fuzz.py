@@ -1,7 +1,6 @@
 """Seeded fuzzing of the parsers. SVM_QP_SEEDS lengthens it."""
 
 import io
-import os
 import random
 import zipfile
 from contextlib import suppress
@@ -11,8 +10,9 @@ import openpyxl
 
 import svm_qp as svm
 from svm_qp.data.numbers import to_fraction
+from tests.random_problems import seeds
 
-SEEDS = range(int(os.environ.get("SVM_QP_SEEDS", "300")))
+SEEDS = seeds(300)
 LABELS = [("-1", "1"), ("0", "1"), ("No", "Yes"), ("y", "n"), ("red", "blue", "green"), "123"]
 NOISE = [*"0123456789,;.:/\t \"'#-+eE?\n\n\r\0é−|%", "nan", "inf", "1e999", "y", "id"]
 

@@ -1,6 +1,5 @@
 """A true statement must never be reported as failing, whatever the data."""
 
-import os
 import pickle
 from fractions import Fraction
 
@@ -10,8 +9,9 @@ import pytest
 import svm_qp as svm
 from svm_qp.studies.claims.entry import STATEMENTS
 from tests.known import BINARY, case_id, kernel_of
+from tests.random_problems import seeds
 
-SEEDS = range(int(os.environ.get("SVM_QP_SEEDS", 8)))
+SEEDS = seeds(8)
 ON_OWN_DATA = [
     each.name
     for each in STATEMENTS

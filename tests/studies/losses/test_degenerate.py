@@ -1,6 +1,5 @@
 """Small integer grids, full of ties, against linear programs and CVXPY."""
 
-import os
 from fractions import Fraction
 
 import numpy as np
@@ -10,8 +9,9 @@ from scipy.optimize import linprog
 import svm_qp as svm
 from formulations import loss_penalty
 from formulations.no_intercept import through_origin
+from tests.random_problems import seeds
 
-SEEDS = range(int(os.environ.get("SVM_QP_SEEDS", 12)))
+SEEDS = seeds(12)
 SMOOTH = ["logistic", "exponential", "squared"]
 
 

@@ -1,4 +1,3 @@
-import os
 import pickle
 from fractions import Fraction
 
@@ -7,9 +6,9 @@ import pytest
 
 import svm_qp as svm
 from tests.known import BY_ID, solve_case
-from tests.random_problems import awkward_options, grid_points
+from tests.random_problems import awkward_options, grid_points, seeds
 
-SEEDS = range(int(os.environ.get("SVM_QP_SEEDS", 24)))
+SEEDS = seeds(24)
 
 
 @pytest.fixture(scope="module")
