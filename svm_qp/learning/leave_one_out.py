@@ -11,7 +11,7 @@ from svm_qp.data import tolerances
 from svm_qp.data.arguments import KernelLike, Labels, Observations, SvmOptions, checked_keywords
 from svm_qp.data.document import Block, Paragraph, Strong
 from svm_qp.data.notation import abridged
-from svm_qp.data.numbers import Array, Indices
+from svm_qp.data.numbers import Array, Indices, to_fraction
 from svm_qp.data.points import as_points
 from svm_qp.data.problem import SvmProblem, pose
 from svm_qp.data.progress import track
@@ -20,6 +20,7 @@ from svm_qp.data.training_kernel import kernel_for
 from svm_qp.learning.screening import stays_correct
 from svm_qp.optimality.solution import Place, Solution
 from svm_qp.solving.refit import decisions_without
+from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.repeats import group_repeats
 from svm_qp.solving.solve import solve_natively
 
@@ -93,6 +94,16 @@ def leave_one_out(X: Observations, y: Labels, **options: Unpack[SvmOptions]) -> 
     Fraction(0, 1)
     """
     problem = pose(X, y, **options)
+
+    def at_cost(cost: float) -> LeaveOneOut:
+        return _leave_each_out(problem.with_cost(to_fraction(cost, "The cost")), options)
+
+    # To try a budget would take a whole search for each support vector.
+    with remedy_for_every_fit(at_cost, with_budget=False):
+        return _leave_each_out(problem, options)
+
+
+def _leave_each_out(problem: SvmProblem, options: SvmOptions) -> LeaveOneOut:
     fit, signs = solve_natively(problem), problem.data.y
     is_balanced = isinstance(options.get("weights"), str)
     if getattr(options.get("kernel"), "needs_training_rows", False):

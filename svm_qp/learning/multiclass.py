@@ -20,6 +20,7 @@ from svm_qp.data.progress import track
 from svm_qp.data.training_kernel import kernel_for
 from svm_qp.learning.voting import SCHEMES, MulticlassSolution
 from svm_qp.optimality.solution import Solution
+from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.solve import solve_natively, solve_problem
 
 
@@ -61,12 +62,19 @@ def solve_multiclass(
     column = None if weights is None else as_weights(weights, classes, codes)
     machines = list(_binary_problems(multiclass, classes, codes))
     options["kernel"] = kernel_for(options.get("kernel"), points)
-    solutions = []
-    for rows, signs, sides in track(machines, "Solving the machines"):
-        options["weights"] = None if column is None else column[rows]
-        problem = pose(points[rows], signs, **options)
-        problem = replace(problem, data=Dataset(problem.data.points, signs, sides))
-        solutions.append(_solve(problem, formulation, solver, multiclass))
+    cost, budget = options.pop("cost", None), options.pop("budget", None)
+
+    def solve_all(**setting: Any) -> list[Solution]:
+        solutions = []
+        for rows, signs, sides in track(machines, "Solving the machines"):
+            options["weights"] = None if column is None else column[rows]
+            problem = pose(points[rows], signs, **options, **setting)
+            problem = replace(problem, data=Dataset(problem.data.points, signs, sides))
+            solutions.append(_solve(problem, formulation, solver, multiclass))
+        return solutions
+
+    with remedy_for_every_fit(solve_all):
+        solutions = solve_all(cost=cost, budget=budget)
     rows_used = tuple(np.arange(len(points))[rows] for rows, _, _ in machines)
     return MulticlassSolution(multiclass, points, classes, codes, tuple(solutions), rows_used)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
@@ -28,6 +28,7 @@ from svm_qp.learning.folds import Folds, make_folds
 from svm_qp.learning.multiclass import check_scheme, solve_multiclass
 from svm_qp.optimality.solution import Solution
 from svm_qp.solving.refit import decisions_along
+from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.solve import solve_natively
 
 T = TypeVar("T")
@@ -98,25 +99,39 @@ def cross_validate(
     shape = len(kernels), len(values), len(splits)
     limits.GRID.check(math.prod(shape))
 
-    def scores() -> Iterator[tuple[tuple[int, int, int], float]]:
-        for (f, (train, test)), (k, each_kernel) in product(enumerate(splits), enumerate(kernels)):
+    overall = Scaler.fit(points) if standardize else None
+    refit = (everything.scaled(overall) if overall else everything).fit
+
+    def parts() -> Iterator[tuple[_Rows, _Rows]]:
+        for train, test in splits:
             training, testing = everything[train], everything[test]
             if standardize:
                 scaler = Scaler.fit(training.points)
                 training, testing = training.scaled(scaler), testing.scaled(scaler)
-            for v, predicted in training.predict(each_kernel, parameter, values, testing.points):
-                yield (k, v, f), float(np.mean(predicted != testing.labels))
+            yield training, testing
+
+    def fit_all(**setting: Any) -> None:
+        for each_kernel in kernels:
+            refit(kernel=each_kernel, **setting)
+            for training, _ in parts():
+                training.fit(kernel=each_kernel, **setting)
+
+    def scores() -> Iterator[tuple[tuple[int, int, int], float]]:
+        for f, (training, testing) in enumerate(parts()):
+            for k, each_kernel in enumerate(kernels):
+                predictions = training.predict(each_kernel, parameter, values, testing.points)
+                for v, predicted in predictions:
+                    yield (k, v, f), float(np.mean(predicted != testing.labels))
 
     errors = np.full(shape, np.nan)
-    for position, error in track(scores(), "Cross-validating", errors.size):
-        errors[position] = error
+    with remedy_for_every_fit(fit_all):
+        for position, error in track(scores(), "Cross-validating", errors.size):
+            errors[position] = error
     if np.isnan(errors.mean(axis=2)).all():
         raise InputError(
             "No budget in the grid is valid in every fold. Solving with one of them reports the "
             "valid range for all rows; a fold's is smaller in proportion."
         )
-    overall = Scaler.fit(points) if standardize else None
-    refit = (everything.scaled(overall) if overall else everything).fit
     return CrossValidation(
         parameter, values, widths, powers, kernels, tuple(splits), errors, overall, refit
     )

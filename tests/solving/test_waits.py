@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -41,6 +42,46 @@ def test_a_hopeless_budget_names_one_that_works(budget):
         svm.solve(X, y, kernel=RADIAL, budget=budget)
     assert f"A budget of {caught.value.budget:g} works" in str(caught.value)
     assert svm.solve(X, y, kernel=RADIAL, budget=caught.value.budget).certificate.passed
+
+
+def three_noisy_bands(rows):
+    rng = np.random.default_rng(0)
+    X = rng.random((rows, 2))
+    return X, np.digitize(X.sum(axis=1) + 0.2 * rng.normal(size=rows), [0.7, 1.3])
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ova"])
+def test_the_advice_for_several_classes_works_for_every_machine(multiclass, monkeypatch):
+    """Against the rest, the middle band needs a budget that makes f constant for the others."""
+    allow(monkeypatch, "FINER_WORK", 0)
+    solve = partial(svm.solve_multiclass, *three_noisy_bands(450), multiclass=multiclass)
+    with pytest.raises(svm.CertificationError, match=r"^Class 0") as caught:
+        solve(kernel=RADIAL, budget=1)
+    cost, budget = caught.value.cost, caught.value.budget
+    assert f"cost of {cost:g}" in str(caught.value)
+    assert ("A budget of" in str(caught.value)) == (budget is not None) == (multiclass == "ovo")
+    solve(kernel=RADIAL, cost=cost)
+    if budget is not None:
+        solve(kernel=RADIAL, budget=budget)
+
+
+def test_the_advice_for_a_grid_works_in_every_fold_and_on_all_the_rows(monkeypatch):
+    allow(monkeypatch, "FINER_WORK", 0)
+    X, y = noisy_square(300)
+    with pytest.raises(svm.CertificationError) as caught:
+        svm.cross_validate(X, y, kernel=RADIAL, budgets=[1], folds=2)
+    assert f"A budget of {caught.value.budget:g} works" in str(caught.value)
+    tuned = svm.cross_validate(X, y, kernel=RADIAL, budgets=[caught.value.budget], folds=2)
+    assert np.mean(tuned.predict(X) == y) > 0.7
+
+
+def test_the_advice_for_leaving_one_out_is_a_cost(monkeypatch):
+    allow(monkeypatch, "FINER_WORK", 0)
+    X, y = noisy_square(150)
+    with pytest.raises(svm.CertificationError, match="A cost of") as caught:
+        svm.leave_one_out(X, y, kernel=RADIAL, budget=1)
+    assert caught.value.budget is None
+    assert svm.leave_one_out(X, y, kernel=RADIAL, cost=caught.value.cost).error < 0.3
 
 
 def test_a_hard_margin_beyond_floats_is_still_found_on_few_points():
