@@ -22,6 +22,7 @@ from svm_qp.data.numbers import Array, Floats, Indices, meant_ratio
 from svm_qp.data.points import Points
 
 Solver = Callable[[Array], Array]
+Blocks = Callable[[Indices | slice, Indices | slice], Array]
 
 
 class SingularError(ArithmeticError):
@@ -67,9 +68,18 @@ class Arithmetic:
     def dot(self, left: Array, right: Array) -> Array:
         return left @ right
 
-    def exp(self, values: Array) -> Array:
-        """May overwrite its argument."""
-        return np.exp(values, out=values)
+    def exponentials(self, left: Array, right: Array) -> Blocks:
+        """(rows, columns) ↦ that block of exp(left @ right), entry by entry."""
+
+        def block(rows: Indices | slice, columns: Indices | slice) -> Array:
+            exponents = left[rows] @ right[:, columns]
+            return np.exp(exponents, out=exponents)
+
+        return block
+
+    def from_block(self, block: Array) -> Array:
+        """A kernel's block as ordinary numbers of this arithmetic. `dot` takes either."""
+        return block
 
     def factor(self, matrix: Array) -> Solver:
         """A function that solves matrix @ x = b."""
@@ -151,7 +161,7 @@ class Rationals(Arithmetic):
         spend((left.size + right.size) * (1 + _bits(product) / 1500) + 2 * product.size)
         return product
 
-    def exp(self, values: Array) -> Array:
+    def exponentials(self, left: Array, right: Array) -> Blocks:
         raise TypeError("exp(x) is not rational")
 
     def factor(self, matrix: Array) -> Solver:
@@ -187,7 +197,11 @@ class Rationals(Arithmetic):
 
 @dataclass(frozen=True)
 class HighPrecision(Rationals):
-    """Fractions too, but exponentials and the solutions of linear systems are rounded."""
+    """Fractions too, but exponentials and the solutions of linear systems are rounded.
+
+    Most exponentials only ever go into a `dot`. They stay FLINT's binary numbers, since making
+    fractions of them and clearing the denominators again would take four fifths of the time.
+    """
 
     name: str = "high precision"
     eps: float = 2.0**-200
@@ -203,12 +217,37 @@ class HighPrecision(Rationals):
         with working_precision(self.bits):
             return _each(lambda x: _midpoint(arb(x)), values)
 
-    def exp(self, values: Array) -> Array:
-        spend(values.size * self.bits / 70)
-        # Below the cut-off the result is far under eps, and its denominator would be huge.
-        with working_precision(self.bits):
-            cut_off, zero = -self.bits, fmpq(0)
-            return _each(lambda x: _midpoint(arb(x).exp()) if x > cut_off else zero, values)
+    def dot(self, left: Array, right: Array) -> Array:
+        if not (_is_binary(left) or _is_binary(right)):
+            return super().dot(left, right)
+        spend(left.size + right.size)
+        # With twice the bits the products are exact, so a sum can be updated without loss.
+        with working_precision(2 * self.bits):
+            product = _pack(np.atleast_2d(left), arb_mat) * _pack(right, arb_mat)
+        return _each(_midpoint, _unpack(product, left.shape[:-1] + right.shape[1:]))
+
+    def exponentials(self, left: Array, right: Array) -> Blocks:
+        # The terms of an exponent may cancel, so they get more bits in proportion to their size.
+        bits = self.bits + 32 + _whole_bits(left) + _whole_bits(right)
+        with working_precision(bits):
+            left, right = _each(arb, left), _each(arb, right)
+        # Below the cut-off the result is far under eps, and as a fraction it would be huge.
+        cut_off, zero = arb(-self.bits), arb(0)
+
+        def block(rows: Indices | slice, columns: Indices | slice) -> Array:
+            these, those = left[rows], right[:, columns]
+            shape = len(these), those.shape[1]
+            spend(these.size + those.size + shape[0] * shape[1] * (2 + self.bits / 70))
+            with working_precision(bits):
+                exponents = (_pack(these, arb_mat) * _pack(those, arb_mat)).entries()
+            with working_precision(self.bits):
+                values = (zero if x < cut_off else x.exp() for x in exponents)
+                return np.fromiter(values, dtype=object, count=len(exponents)).reshape(shape)
+
+        return block
+
+    def from_block(self, block: Array) -> Array:
+        return _each(_midpoint, block) if _is_binary(block) else block
 
     def _solve(self, matrix: fmpq_mat, right: Array) -> Array:
         with working_precision(self.bits):
@@ -245,10 +284,19 @@ def _bits(values: Array) -> int:
     return max((value.height_bits() for value in values.flat[:: 1 + values.size // 8]), default=0)
 
 
-def _pack(values: Array) -> fmpq_mat:
+def _whole_bits(values: Array) -> int:
+    """How many bits the largest of these fractions has before its point."""
+    return int(max(abs(values).flat, default=0)).bit_length()
+
+
+def _is_binary(values: Array) -> bool:
+    return values.size > 0 and isinstance(values.flat[0], arb)
+
+
+def _pack(values: Array, kind: Any = fmpq_mat) -> Any:
     """A FLINT matrix; a vector becomes a column."""
     columns = values.shape[1] if values.ndim == 2 else 1
-    return fmpq_mat(len(values), columns, values.ravel().tolist())
+    return kind(len(values), columns, values.ravel().tolist())
 
 
 def _unpack(matrix: Any, shape: tuple[int, ...]) -> Array:

@@ -23,7 +23,7 @@ def gaussian_blocks(X: Array, Z: Array, gamma: Fraction, numbers: Arithmetic = F
     left, right = _exponent_factors(X, Z, gamma, numbers)
     if numbers.is_float and _spread(left, right, gamma) > tolerances.EXPANDED_DISTANCE:
         return lambda rows, columns: _from_differences(X[rows], Z[columns], gamma)
-    return lambda rows, columns: numbers.exp(numbers.dot(left[rows], right[:, columns]))
+    return numbers.exponentials(left, right)
 
 
 def single_precision_blocks(X: Floats, gamma: Fraction) -> Filler | None:

@@ -44,7 +44,7 @@ class Radial(Kernel):
             raise InputError("Give gamma or sigma, not both: γ = 1/(2σ²).")
 
     def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
-        return self.between(X, Z, numbers)(slice(None), slice(None))
+        return numbers.from_block(self.between(X, Z, numbers)(slice(None), slice(None)))
 
     def between(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Filler:
         return gaussians.gaussian_blocks(X, Z, self.gamma, numbers)

@@ -85,6 +85,9 @@ class Gram:
 
     def block(self, rows: Indices) -> Array:
         """A fresh copy of the square block on these rows and the same columns."""
+        return self.numbers.from_block(self._block(rows))
+
+    def _block(self, rows: Indices) -> Array:
         if self.numbers is not SINGLE:
             self.keep(rows)
         slots, block = self._slot[rows], np.empty((len(rows), len(rows)), self._rows.dtype)
