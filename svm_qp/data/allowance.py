@@ -42,6 +42,11 @@ def extend(work: float) -> None:
     spend(-work)
 
 
+def is_allowed(work: float) -> bool:
+    account = _account.get()
+    return account is None or account.spent + work <= account.limit.most
+
+
 def expect(work: float) -> None:
     """Refuse at once what is forecast to need more than is left."""
     if (account := _account.get()) is not None:

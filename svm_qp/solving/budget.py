@@ -21,10 +21,13 @@ from svm_qp.data.progress import track
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.at_cost import solve_at, solve_near
 from svm_qp.solving.dual import Dual
+from svm_qp.solving.guesses.high_cost import budget_guess
 from svm_qp.solving.path.stretch import Stretch
 from svm_qp.solving.repeats import with_both_labels
 
 _PIVOTS_FOR_A_UNIT_OF_SLACK = 10
+_HIGH_COST = 3000
+"""Past this multiple of the natural cost, one fit takes about as long as `budget_guess`."""
 
 
 class InvalidBudgetError(Exception):
@@ -42,7 +45,7 @@ class BudgetTooFineError(ArithmeticError):
         # As the cost rises further, violators take the places of the points on the margin.
         exchanges = min(2 * len(answer.on_margin), int(np.count_nonzero(answer.slack)))
         self.answer = answer
-        self.pivots = _PIVOTS_FOR_A_UNIT_OF_SLACK * units + exchanges if excess else 0
+        self.pivots = _PIVOTS_FOR_A_UNIT_OF_SLACK * units + exchanges * min(units, 1)
 
 
 def spend_budget(answer: Answer) -> Answer:
@@ -63,6 +66,7 @@ def spend_budget(answer: Answer) -> Answer:
 def _search(answer: Answer, budget: Any) -> Answer:
     dual, numbers = answer.dual, answer.numbers
     low, high = numbers.number(0), None
+    may_leap = numbers.is_float and budget > 0
     for step in track(count(), "Matching the budget"):
         excess = answer.total_slack - budget
         noise = tolerances.NOISE_ERRORS * np.sum(
@@ -99,6 +103,13 @@ def _search(answer: Answer, budget: Any) -> Answer:
             answer = solve_at(dual, end, stretch.x_at(end))
             continue
         cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)
+        if may_leap and high is None and cost > _HIGH_COST * dual.natural_cost:
+            may_leap, estimate = False, budget_guess(answer.program, answer.cost, budget)
+            if estimate is not None and low < estimate.cost < np.inf:
+                answer = solve_at(dual, estimate.cost, estimate.x)
+                continue
+            if estimate is not None and estimate.cost == np.inf:
+                cost = highest
         nearer = solve_near(dual, min(cost, highest) if numbers.is_float and over else cost, answer)
         if over and nearer.total_slack > 2 * answer.total_slack:
             break  # it cannot rise with the cost, so rounding has taken over

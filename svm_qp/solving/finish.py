@@ -24,6 +24,7 @@ from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.at_cost import solve_at
 from svm_qp.solving.budget import BudgetTooFineError, InvalidBudgetError, budget_error, spend_budget
 from svm_qp.solving.dual import Dual
+from svm_qp.solving.guesses.high_cost import OverlapError
 from svm_qp.solving.precision import arithmetics, first_certified
 from svm_qp.solving.remedy import with_remedy
 from svm_qp.solving.separation import refuse_a_point_with_both_labels, refuse_if_proved
@@ -114,6 +115,9 @@ class _Attempts:
                 self.forecast = _work(dual, len(dual.y), len(np.flatnonzero(error.ray)))
             elif self.problem.is_hard:
                 refuse_if_proved(dual, error.ray)
+            return None
+        except OverlapError as error:
+            self.forecast = error.work
             return None
         except BudgetTooFineError as error:
             self._pass_on(error.answer, error.pivots)

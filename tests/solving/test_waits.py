@@ -102,6 +102,7 @@ def test_a_budget_of_zero_near_the_end_of_floats_is_the_hard_margin():
 def test_the_allowance_stops_work_that_was_not_forecast(monkeypatch):
     allow(monkeypatch, "FINER_WORK", 10_000)
     monkeypatch.setattr("svm_qp.solving.finish.expect", lambda work: None)
+    monkeypatch.setattr("svm_qp.solving.guesses.high_cost.is_allowed", lambda work: True)
     with pytest.raises(svm.CertificationError, match=r"too slow\. A cost of"):
         svm.solve(*noisy_square(200), kernel=RADIAL)
 

@@ -1,0 +1,182 @@
+"""A guess for very high costs: an interior-point method on a thin factor of the Gram matrix.
+
+With K ≈ ΦΦᵀ the problem is a linear SVM, and each Newton step solves one system of the size of the
+rank (Fine and Scheinberg, 2001). A few dozen steps do at any cost, where pivots take thousands. A
+budget needs no search, since the cost is just the multiplier of one more constraint. Nothing here
+has to be right: the answer is finished and certified afterwards.
+"""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svm_qp.data.allowance import is_allowed
+from svm_qp.data.arithmetic import FLOATS, SingularError
+from svm_qp.data.numbers import Floats
+from svm_qp.data.progress import track
+from svm_qp.solving.active_set.cholesky import cholesky
+from svm_qp.solving.active_set.gram import Gram
+from svm_qp.solving.active_set.program import Program
+from svm_qp.solving.guesses.interior_point import NewtonStep, Point, iterates
+
+_MOST_STEPS = 150
+_SMALL_GAP, _ROUGH_GAP = 1e-13, 1e-8
+_ALWAYS_THIN, _MOST_RANK = 400, 1500
+_FINEST_FACTOR, _FACTOR_ERROR_IN_F = 1e-15, 1e-5
+_ROUNDING_AT_THE_HIGHEST_COST = 1e-3
+
+
+class Estimate(NamedTuple):
+    """Signed multipliers near the optimum, with the cost at which they are."""
+
+    x: Floats
+    cost: float
+
+
+class OverlapError(ArithmeticError):
+    """At the highest cost that floats allow, slack is left, and removing it will take `work`."""
+
+    def __init__(self, work: float) -> None:
+        self.work = work
+
+
+def high_cost_guess(program: Program) -> Floats | None:
+    """Signed multipliers for a float program. None where the method does not apply.
+
+    Raises OverlapError for a hard margin that exists in theory but is far beyond reach.
+    """
+    gram, (lower, upper) = program.gram, program.box.limits
+    if gram is None or program.diagonal is not None:
+        return None
+    caps = upper - lower
+    if np.isinf(caps).any():
+        return _hard_margin_guess(program, gram)
+    found = _estimate(program, gram, caps, _FACTOR_ERROR_IN_F / (caps.max() * _largest_entry(gram)))
+    return None if found is None else found.x
+
+
+def budget_guess(program: Program, cost: float, budget: float) -> Estimate | None:
+    """The optimum for a budget, from the float program at a lower `cost`.
+
+    None where the method does not apply. The cost is infinite if it is beyond floats.
+    """
+    if program.gram is None:
+        return None
+    lower, upper = program.box.limits
+    return _estimate(program, program.gram, upper - lower, 0, cost, budget)
+
+
+def _hard_margin_guess(program: Program, gram: Gram) -> Floats | None:
+    """The optimum at the highest cost that floats allow, if no slack is left there."""
+    if not gram.kernel.is_strictly_definite:
+        return None  # perhaps inseparable, which pivoting finds soonest
+    cost = _highest_cost(gram)
+    if (found := _estimate(program, gram, np.full(program.size, cost), 0)) is None:
+        return None
+    violators = int(np.count_nonzero(abs(found.x) == cost))
+    on_margin = int(np.count_nonzero(found.x)) - violators
+    # A finer arithmetic would take a pivot for each, and each at least one pass over these rows.
+    if not is_allowed(work := violators * on_margin * program.size):
+        raise OverlapError(work)
+    return None if violators else found.x
+
+
+def _largest_entry(gram: Gram) -> float:
+    return gram.kernel.diagonal(gram.X).max()
+
+
+def _highest_cost(gram: Gram) -> float:
+    return _ROUNDING_AT_THE_HIGHEST_COST / (FLOATS.eps * _largest_entry(gram))
+
+
+def _estimate(
+    program: Program,
+    gram: Gram,
+    caps: Floats,
+    tolerance: float,
+    cost: float = 1,
+    budget: float | None = None,
+) -> Estimate | None:
+    (rows,) = caps.nonzero()
+    most = min(max(_ALWAYS_THIN, len(rows) // 2), _MOST_RANK)
+    table = gram.thin_factor(rows, most, max(tolerance, _FINEST_FACTOR))
+    if table is None:
+        return None
+    y = np.where(program.box.limits[1][rows] > 0, 1, -1)
+    signed = np.hstack([table, program.columns[rows]]) * y[:, None]
+    problem = _LinearProblem(signed, table.shape[1], caps[rows] / cost, budget)
+    highest, x = _highest_cost(gram) / problem.weights.max(), np.zeros(program.size)
+    with suppress(SingularError):
+        steps = iterates(problem.start(cost), problem.newton_at, _MOST_STEPS)
+        for point in track(steps, "Approaching the optimum"):
+            cost, largest = point.rest[-1], point.room[0].max()
+            if budget is not None and cost > highest:
+                return Estimate(x, np.inf)
+            if not point.gap > _SMALL_GAP * largest:
+                break
+    if not point.gap < _ROUGH_GAP * largest:
+        return None
+    # α goes onto a bound wherever it is nearer to that than its point is to the margin.
+    at_zero, at_cap = point.room / largest < point.multipliers
+    x[rows] = y * np.select([at_zero, at_cap], [0, cost * problem.weights], point.room[0])
+    return Estimate(x, cost)
+
+
+class _LinearProblem(NamedTuple):
+    """min ½‖β‖² + cost·Σwξ subject to Zβ ≥ 1 − ξ and ξ ≥ 0, or else with Σwξ = budget.
+
+    The rows of Z are yᵢ(φ(xᵢ), 1), so β ends with β₀. In a `Point`, the room is α and
+    μ = cost·w − α, the multipliers are the surplus Zβ − 1 + ξ and ξ, and the rest is β and the
+    cost. Carrying β as an unknown keeps the digits that Σαᵢzᵢ would lose.
+    """
+
+    Z: Floats
+    features: int
+    weights: Floats
+    budget: float | None
+
+    def start(self, cost: float) -> Point:
+        halves, beta = np.tile(cost * self.weights / 2, (2, 1)), np.zeros(self.Z.shape[1])
+        return Point(halves, np.full(halves.shape, 2.0), np.append(beta, cost))
+
+    def newton_at(self, point: Point) -> NewtonStep:
+        """The linearized KKT conditions, reduced to one system in β."""
+        Z, weights, (alpha, mu), (surplus, slack) = self.Z, self.weights, *point[:2]
+        beta, cost, penalised = (
+            point.rest[:-1],
+            point.rest[-1],
+            np.arange(Z.shape[1]) < self.features,
+        )
+        curvatures = 1 / (surplus / alpha + slack / mu)
+        scaled = Z * np.sqrt(curvatures)[:, None]
+        matrix = scaled.T @ scaled
+        # A few roundings on the diagonal keep it definite.
+        np.fill_diagonal(matrix, matrix.diagonal() * (1 + 4 * FLOATS.eps) + penalised)
+        solve = cholesky(matrix)
+
+        def step(changes: Floats, residuals: tuple[Any, Any, Floats], rise: float) -> Point:
+            stationarity, margins, caps = residuals
+            wanted = changes[0] / alpha - (changes[1] + slack * caps) / mu - margins
+            beta_step = solve((curvatures * wanted) @ Z - stationarity)
+            alpha_step = curvatures * (wanted - Z @ beta_step)
+            room = np.array([alpha_step, -caps - alpha_step])
+            multipliers = (changes - point.multipliers * room) / point.room
+            return Point(room, multipliers, np.append(beta_step, rise))
+
+        residuals = (
+            np.where(penalised, beta, 0) - alpha @ Z,
+            Z @ beta - 1 + slack - surplus,
+            alpha + mu - cost * weights,
+        )
+        if (budget := self.budget) is None:
+            return lambda changes: step(changes, residuals, 0)
+        per_cost = step(np.zeros_like(point.room), (0, 0, -weights), 1)
+
+        def spending_the_budget(changes: Floats) -> Point:
+            fixed = step(changes, residuals, 0)
+            excess = weights @ (slack + fixed.multipliers[1]) - budget
+            rise = -excess / (weights @ per_cost.multipliers[1])
+            return Point(*(part + rise * rate for part, rate in zip(fixed, per_cost, strict=True)))
+
+        return spending_the_budget
