@@ -18,10 +18,10 @@ from svm_qp.data.arithmetic import floats
 from svm_qp.data.errors import BudgetError
 from svm_qp.data.numbers import is_short, show
 from svm_qp.data.progress import track
-from svm_qp.solving.answer import Answer
+from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.at_cost import solve_at, solve_near
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.guesses.high_cost import budget_guess
+from svm_qp.solving.guesses.high_cost import Estimate, budget_guess
 from svm_qp.solving.path.stretch import Stretch
 from svm_qp.solving.repeats import with_both_labels
 
@@ -38,14 +38,21 @@ class InvalidBudgetError(Exception):
 
 
 class BudgetTooFineError(ArithmeticError):
-    """Rounding ended the search at `answer`. Removing the slack that is left will take `pivots`."""
+    """Rounding ended the search. From `guess`, a finer arithmetic will need about this `work`."""
 
-    def __init__(self, answer: Answer, excess: float) -> None:
-        units = excess / np.mean(floats(answer.dual.point_weights))
+    def __init__(self, answer: Answer, budget: Any, nearer: Estimate | None = None) -> None:
+        dual, on_margin, violators = answer.dual, len(answer.on_margin), np.sum(answer.slack > 0)
+        x, cost, total_slack, on_margin, violators = nearer or Estimate(
+            floats(answer.x), float(answer.cost), float(answer.total_slack), on_margin, violators
+        )
+        # Without a budget to aim for, nothing tells how much slack can still go.
+        excess = max(total_slack - float(budget), 0) if budget >= 0 else 0
+        units = excess / np.mean(floats(dual.point_weights))
         # As the cost rises further, violators take the places of the points on the margin.
-        exchanges = min(2 * len(answer.on_margin), int(np.count_nonzero(answer.slack)))
-        self.answer = answer
-        self.pivots = _PIVOTS_FOR_A_UNIT_OF_SLACK * units + exchanges * min(units, 1)
+        exchanges = min(2 * on_margin, violators) * min(units, 1)
+        pivots = _PIVOTS_FOR_A_UNIT_OF_SLACK * units + exchanges
+        self.answer, self.work = answer, work_of_pivots(dual, pivots, on_margin)
+        self.guess = Guess(floats(dual.alpha(x)), cost)
 
 
 def spend_budget(answer: Answer) -> Answer:
@@ -65,7 +72,7 @@ def spend_budget(answer: Answer) -> Answer:
 
 def _search(answer: Answer, budget: Any) -> Answer:
     dual, numbers = answer.dual, answer.numbers
-    low, high = numbers.number(0), None
+    low, high, below = numbers.number(0), None, answer
     may_leap = numbers.is_float and budget > 0
     for step in track(count(), "Matching the budget"):
         excess = answer.total_slack - budget
@@ -97,35 +104,52 @@ def _search(answer: Answer, budget: Any) -> Answer:
         if numbers.eps and (step > 300 or not 0 <= float(end) < 1e250):
             break
         low, high = (end, high) if over else (low, end)
+        below = answer if over else below
+        if numbers.is_float and high is not None and high < low / 2:
+            answer = below  # the two ends contradict each other, so rounding has taken over
+            break
         spent_at_end = not numbers.exceeds(abs(excess) - stretch.length * stretch.fall, noise)
         # A flat line has no root, so in two steps of three go on to its end.
         if spent_at_end or (root is None and step % 3 < 2 and end > 0):
             answer = solve_at(dual, end, stretch.x_at(end))
             continue
-        cost = _next_cost(low, high, root if step % 4 < 3 else None, numbers.number)
+        if high is None:
+            cost = _higher_cost(answer, low, root, step)
+        else:
+            cost = _cost_between(low, high, root if step % 4 < 3 else None, numbers.number)
         if may_leap and high is None and cost > _HIGH_COST * dual.natural_cost:
-            may_leap, estimate = False, budget_guess(answer.program, answer.cost, budget)
-            if estimate is not None and low < estimate.cost < np.inf:
-                answer = solve_at(dual, estimate.cost, estimate.x)
+            may_leap = False
+            if (nearer := _leap(answer, budget, cost)) is not None:
+                answer = nearer
                 continue
-            if estimate is not None and estimate.cost == np.inf:
-                cost = highest
         nearer = solve_near(dual, min(cost, highest) if numbers.is_float and over else cost, answer)
         if over and nearer.total_slack > 2 * answer.total_slack:
             break  # it cannot rise with the cost, so rounding has taken over
         answer = nearer
-    # Without a budget to aim for, nothing tells how much slack can still go.
-    raise BudgetTooFineError(answer, max(float(excess), 0) if budget >= 0 else 0)
+    raise BudgetTooFineError(answer, budget)
+
+
+def _leap(answer: Answer, budget: float, cost: float) -> Answer | None:
+    """The float optimum at the cost that interior points find, if they apply."""
+    estimate = budget_guess(answer.program, answer.dual.weights, budget, 30 * cost)
+    if estimate is None or estimate.cost <= answer.cost:
+        return None
+    if estimate.cost > _cost_with_rounding(answer, tolerances.FLOAT_BREAKDOWN):
+        raise BudgetTooFineError(answer, budget, estimate)  # pivots in floats would only spoil it
+    return solve_at(answer.dual, estimate.cost, estimate.x)
 
 
 def _highest_reliable_cost(answer: Answer) -> float:
-    """The α at their caps grow with the cost, and so does the rounding in a Gram matrix's f."""
     if not answer.numbers.is_float or answer.program.gram is None:
         return np.inf
-    rounding, _ = answer.program.rounding(answer.x, answer.optimum.multipliers)
     # On more rows the active-set method leaves small gradients alone, and so goes wrong sooner.
     is_large = len(answer.x) > tolerances.GRADIENT_FLOOR_ROWS
-    allowed = tolerances.FLOAT_BREAKDOWN if is_large else 1
+    return _cost_with_rounding(answer, tolerances.FLOAT_BREAKDOWN if is_large else 1)
+
+
+def _cost_with_rounding(answer: Answer, allowed: float) -> float:
+    """The α at their caps grow with the cost, and so does the rounding in a Gram matrix's f."""
+    rounding, _ = answer.program.rounding(answer.x, answer.optimum.multipliers)
     return answer.cost * allowed / rounding.max()
 
 
@@ -138,17 +162,28 @@ def _reaches(stretch: Stretch, excess: Any, noise: float) -> bool:
     return bool(exceeds(spare, noise) if stretch.direction < 0 else not exceeds(-spare, noise))
 
 
-def _next_cost(low: Any, high: Any, root: Any, number: Callable[[Any], Any]) -> Any:
+def _higher_cost(answer: Answer, low: Any, root: Any, step: int) -> Any:
+    """Far from its end the slack falls about linearly in log cost, so extrapolate in that."""
+    growth = np.exp(min(float(root or 0) / float(low) - 1, 7))
+    if answer.numbers.is_float or answer.program.gram is None:
+        growth = max(growth, 4)
+    else:  # a step then takes slow pivots in proportion to its length, so do not overshoot
+        growth = 4 if root is None else np.clip(growth, 1 + 0.001 * 2 ** min(step, 11), 4)
+    return answer.numbers.number(float(low) * float(growth))
+
+
+def _cost_between(low: Any, high: Any, root: Any, number: Callable[[Any], Any]) -> Any:
     """A cost strictly inside the bracket, as a short fraction where floats can find one."""
-    if high is None:
-        # Far from its end the slack falls about linearly in log cost, so extrapolate in that.
-        growth = np.exp(min(float(root or 0) / float(low) - 1, 7))
-        return number(float(low) * max(4, growth))
     middle = float(high) / 8 if low == 0 else float(low) ** 0.5 * float(high) ** 0.5
     for cost in (number(float(root or 0)), number(middle)):
         if low < cost < high:
             return cost
     return (low + high) / 2
+
+
+def work_of_pivots(dual: Dual, pivots: float, free: float) -> float:
+    """A pivot passes about four times over the free variables' rows of the Gram matrix."""
+    return 4 * pivots * free * len(dual.y)
 
 
 def most_budget(dual: Dual) -> Any:

@@ -22,7 +22,13 @@ from svm_qp.optimality.conditions import KktReport
 from svm_qp.solving.active_set.pivoting import UnboundedError
 from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.at_cost import solve_at
-from svm_qp.solving.budget import BudgetTooFineError, InvalidBudgetError, budget_error, spend_budget
+from svm_qp.solving.budget import (
+    BudgetTooFineError,
+    InvalidBudgetError,
+    budget_error,
+    spend_budget,
+    work_of_pivots,
+)
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.guesses.high_cost import OverlapError
 from svm_qp.solving.precision import arithmetics, first_certified
@@ -112,7 +118,7 @@ class _Attempts:
             answer = optimum_from(dual, self.guess)
         except UnboundedError as error:
             if self.problem.kernel.is_strictly_definite:
-                self.forecast = _work(dual, len(dual.y), len(np.flatnonzero(error.ray)))
+                self.forecast = work_of_pivots(dual, len(dual.y), len(np.flatnonzero(error.ray)))
             elif self.problem.is_hard:
                 refuse_if_proved(dual, error.ray)
             return None
@@ -120,7 +126,9 @@ class _Attempts:
             self.forecast = error.work
             return None
         except BudgetTooFineError as error:
-            self._pass_on(error.answer, error.pivots)
+            self._pass_on(error.answer, 0)
+            self.guess, self.is_rough = error.guess, numbers.is_float
+            self.forecast = 0 if error.answer.program.gram is None else error.work
             return None
         except InvalidBudgetError as error:
             if error.answer is None or _is_final(error.answer, last):
@@ -140,7 +148,7 @@ class _Attempts:
         self.guess = answer.as_guess()
         self.is_rough = self.is_rough and (pivots > 0 or answer.is_inaccurate)
         if answer.program.gram is not None:
-            self.forecast = _work(answer.dual, pivots, len(answer.optimum.face.free))
+            self.forecast = work_of_pivots(answer.dual, pivots, len(answer.optimum.face.free))
             self.setup = _WORK_FOR_A_GRAM_ENTRY * len(answer.x) * len(answer.support)
 
     def _improve_guess(self) -> None:
@@ -173,11 +181,6 @@ def _violators(answer: Answer) -> int:
     """How many points break the KKT conditions by more than rounding. Each will take a pivot."""
     rounding, _ = answer.program.rounding(answer.x, answer.optimum.multipliers)
     return int(np.sum(answer.violators & (np.abs(floats(answer.residual)) > rounding)))
-
-
-def _work(dual: Dual, pivots: float, free: float) -> float:
-    """A pivot passes about four times over the free variables' rows of the Gram matrix."""
-    return 4 * pivots * free * len(dual.y)
 
 
 def is_affordable(answer: Answer) -> bool:

@@ -20,18 +20,23 @@ from svm_qp.solving.active_set.gram import Gram
 from svm_qp.solving.active_set.program import Program
 from svm_qp.solving.guesses.interior_point import NewtonStep, Point, iterates
 
-_MOST_STEPS = 150
-_SMALL_GAP, _ROUGH_GAP = 1e-13, 1e-8
+_MOST_STEPS, _STEPS_BEFORE_A_RESTART = 100, 30
+_FIRST_SLACK = 100.0
+"""At a high cost f is large away from the boundary, and a start that is too small crawls."""
+_SMALL_GAP, _ROUGH_GAP, _NEARLY_THERE = 1e-13, 1e-7, 1e-4
 _ALWAYS_THIN, _MOST_RANK = 400, 1500
 _FINEST_FACTOR, _FACTOR_ERROR_IN_F = 1e-15, 1e-5
 _ROUNDING_AT_THE_HIGHEST_COST = 1e-3
 
 
 class Estimate(NamedTuple):
-    """Signed multipliers near the optimum, with the cost at which they are."""
+    """Near the optimum at `cost`: the signed multipliers, and how many points lie where."""
 
     x: Floats
     cost: float
+    total_slack: float
+    on_margin: int
+    violators: int
 
 
 class OverlapError(ArithmeticError):
@@ -56,15 +61,16 @@ def high_cost_guess(program: Program) -> Floats | None:
     return None if found is None else found.x
 
 
-def budget_guess(program: Program, cost: float, budget: float) -> Estimate | None:
-    """The optimum for a budget, from the float program at a lower `cost`.
+def budget_guess(program: Program, weights: Floats, budget: float, cost: float) -> Estimate | None:
+    """The optimum for a positive budget, from a rough `cost`. The float program may be at any.
 
-    None where the method does not apply. The cost is infinite if it is beyond floats.
+    If the budget needs more than the highest cost that floats allow, it is the optimum there.
+    None where the method does not apply.
     """
     if program.gram is None:
         return None
-    lower, upper = program.box.limits
-    return _estimate(program, program.gram, upper - lower, 0, cost, budget)
+    cost = min(cost, _highest_cost(program.gram) / weights.max())
+    return _estimate(program, program.gram, weights * cost, 0, cost, budget)
 
 
 def _hard_margin_guess(program: Program, gram: Gram) -> Floats | None:
@@ -72,14 +78,12 @@ def _hard_margin_guess(program: Program, gram: Gram) -> Floats | None:
     if not gram.kernel.is_strictly_definite:
         return None  # perhaps inseparable, which pivoting finds soonest
     cost = _highest_cost(gram)
-    if (found := _estimate(program, gram, np.full(program.size, cost), 0)) is None:
+    if (found := _estimate(program, gram, np.full(program.size, cost), 0, cost)) is None:
         return None
-    violators = int(np.count_nonzero(abs(found.x) == cost))
-    on_margin = int(np.count_nonzero(found.x)) - violators
     # A finer arithmetic would take a pivot for each, and each at least one pass over these rows.
-    if not is_allowed(work := violators * on_margin * program.size):
+    if not is_allowed(work := found.violators * found.on_margin * program.size):
         raise OverlapError(work)
-    return None if violators else found.x
+    return None if found.violators else found.x
 
 
 def _largest_entry(gram: Gram) -> float:
@@ -106,21 +110,20 @@ def _estimate(
     y = np.where(program.box.limits[1][rows] > 0, 1, -1)
     signed = np.hstack([table, program.columns[rows]]) * y[:, None]
     problem = _LinearProblem(signed, table.shape[1], caps[rows] / cost, budget)
-    highest, x = _highest_cost(gram) / problem.weights.max(), np.zeros(program.size)
-    with suppress(SingularError):
-        steps = iterates(problem.start(cost), problem.newton_at, _MOST_STEPS)
-        for point in track(steps, "Approaching the optimum"):
-            cost, largest = point.rest[-1], point.room[0].max()
-            if budget is not None and cost > highest:
-                return Estimate(x, np.inf)
-            if not point.gap > _SMALL_GAP * largest:
-                break
-    if not point.gap < _ROUGH_GAP * largest:
+    highest = max(cost, _highest_cost(gram) / problem.weights.max())
+    point = problem.spend_budget(cost, highest) if budget else problem.solve(cost)
+    if not _relative_gap(point) < _ROUGH_GAP:
         return None
+    cost, largest, x = point.rest[-1], point.room[0].max(), np.zeros(program.size)
     # α goes onto a bound wherever it is nearer to that than its point is to the margin.
     at_zero, at_cap = point.room / largest < point.multipliers
     x[rows] = y * np.select([at_zero, at_cap], [0, cost * problem.weights], point.room[0])
-    return Estimate(x, cost)
+    on_margin, violators = np.sum(~at_zero & ~at_cap), np.sum(~at_zero & at_cap)
+    return Estimate(x, cost, problem.total_slack(point), on_margin, violators)
+
+
+def _relative_gap(point: Point) -> float:
+    return point.gap / point.room[0].max()
 
 
 class _LinearProblem(NamedTuple):
@@ -136,9 +139,31 @@ class _LinearProblem(NamedTuple):
     weights: Floats
     budget: float | None
 
-    def start(self, cost: float) -> Point:
+    def spend_budget(self, cost: float, highest: float) -> Point:
+        """The cost rises slowly. If it has far to go, start anew from between here and the top."""
+        low = self.solve(cost, _STEPS_BEFORE_A_RESTART)
+        if _relative_gap(low) < _ROUGH_GAP and low.rest[-1] <= highest:
+            return low
+        high = self._replace(budget=None).solve(highest)
+        if self.total_slack(high) >= self.budget:
+            return high
+        slacks, logs = map(self.total_slack, (high, low)), np.log([highest, low.rest[-1]])
+        return self.solve(min(np.exp(np.interp(self.budget, list(slacks), logs)), highest))
+
+    def total_slack(self, point: Point) -> Any:
+        return self.weights @ point.multipliers[1]
+
+    def solve(self, cost: float, patience: int = _MOST_STEPS) -> Point:
+        """The last iterate. With a budget, the cost only starts at `cost`."""
         halves, beta = np.tile(cost * self.weights / 2, (2, 1)), np.zeros(self.Z.shape[1])
-        return Point(halves, np.full(halves.shape, 2.0), np.append(beta, cost))
+        point = Point(halves, np.full(halves.shape, _FIRST_SLACK), np.append(beta, cost))
+        steps = iterates(point, self.newton_at, _MOST_STEPS)
+        with suppress(SingularError):
+            for count, point in enumerate(track(steps, "Approaching the optimum")):
+                gap = _relative_gap(point)
+                if not gap > _SMALL_GAP or (count >= patience and gap > _NEARLY_THERE):
+                    break
+        return point
 
     def newton_at(self, point: Point) -> NewtonStep:
         """The linearized KKT conditions, reduced to one system in β."""
