@@ -19,7 +19,7 @@ from svm_qp.data.allowance import spend
 from svm_qp.data.arithmetic import RATIONALS, HighPrecision, floats, working_precision
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.path.leg import INSIDE, ON, OUTSIDE, Leg
+from svm_qp.solving.path.leg import INSIDE, ON, OUTSIDE, Leg, conditions
 
 
 def work_of_a_stretch(places: Array) -> float:
@@ -117,20 +117,13 @@ class BallPath:
         residuals[1] += self._from_inside
         return a, residuals + solved[:, -1:] if self.dual.problem.intercept else residuals
 
-    def _conditions(self, a: Array, residuals: Array) -> tuple[Array, Indices, Indices]:
-        """The lines that must not be negative, with each one's point and where that goes at 0."""
-        margin, y = np.array(self._margin, dtype=np.intp), self._y
-        off = np.flatnonzero((self._places != ON) & (self.dual.weights > 0))
-        sides = np.where(self._places[off] == OUTSIDE, y[off], -y[off])
-        alpha = a * y[margin]
-        under_cap = np.vstack([-alpha[0], self._weights[margin] - alpha[1]])
-        lines = np.hstack([residuals[:, off] * sides, alpha, under_cap])
-        targets = np.repeat([ON, OUTSIDE, INSIDE], [len(off), len(margin), len(margin)])
-        return lines, np.concatenate([off, margin, margin]), targets
-
     def _prove(self, cost: Any, direction: int) -> tuple[Leg, Array] | None:
         self._a, residuals = self._lines()
-        lines, points, targets = self._conditions(self._a, residuals)
+        margin = np.array(self._margin, dtype=np.intp)
+        caps = np.outer([0, 1], self._weights[margin])
+        lines, points, targets = conditions(
+            self.dual, self._places, margin, self._a, residuals, caps
+        )
         if (found := _end_of_stretch(lines, arb(cost), direction)) is None:
             return None
         end, blocking = found

@@ -24,7 +24,8 @@ from svm_qp.solving.at_cost import solve_at
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.finish import ladder
 from svm_qp.solving.path.balls import BallPath, work_of_a_stretch
-from svm_qp.solving.path.leg import INSIDE, Leg
+from svm_qp.solving.path.leg import INSIDE, Leg, error_at_start
+from svm_qp.solving.path.plain import PlainPath
 from svm_qp.solving.path.stretch import Stretch
 
 _EVENTS_FOR_A_VIOLATOR = 10
@@ -68,7 +69,10 @@ class _Walker:
         self._near: tuple[Dual, Array] | None = None
         """A guess at the signed multipliers at `cost`."""
         self._places: Array | None = None
-        """The likely places ahead, after a leg in ball arithmetic."""
+        """The likely places ahead, after a leg that needed no pivots."""
+        self._plain = None
+        if self.steps[0].is_float and (gram := self._dual(FLOATS).program(None).gram) is not None:
+            self._plain = PlainPath(self._dual(FLOATS), gram)
         self._failures = self._skipped = 0
         """How often in a row floats were too rough, and how many legs ago they were tried."""
 
@@ -80,6 +84,8 @@ class _Walker:
             if likely is not None and self._skipped + 1 < 2**self._failures:
                 self._skipped += 1
                 leg, likely = self._continue_in_balls(likely), None
+            elif likely is not None:
+                leg = self._plainly(likely)
             leg = leg or self._solve_afresh(likely)
         except LimitError:
             if len(self.steps) == 1:
@@ -117,6 +123,16 @@ class _Walker:
                 break
             likely = None
         self._near = near
+        if leg is not None and self._failures == 0:
+            leg = self._plainly(leg.places) or leg  # which also tells the places ahead
+        return leg
+
+    def _plainly(self, places: Array) -> Leg | None:
+        found = self._plain and self._plain.leg(places, self.cost, self.direction)
+        if not found:
+            return None
+        leg, self._places, x = found
+        self._near, self._failures, self._skipped = (self._dual(FLOATS), x), 0, 0
         return leg
 
     def _continue_in_balls(self, places: Array) -> Leg | None:
@@ -182,11 +198,9 @@ class _Walker:
 
 
 def _error_at_start(answer: Answer) -> float:
-    """A bound on the relative error of ‖β‖² and of the total slack."""
+    slack_errors = floats(answer.dual.weights) * (answer.slack > 0) * answer.error
     norm, slack = float(answer.squared_norm), float(answer.total_slack)
-    slack_error = np.linalg.norm(floats(answer.dual.weights) * (answer.slack > 0) * answer.error)
-    norm_error = answer.norm_rounding / norm if norm else 0
-    return tolerances.BOUND_ERRORS * max(norm_error, float(slack_error) / max(slack, 1))
+    return error_at_start(norm, answer.norm_rounding, slack, slack_errors)
 
 
 def _lost(legs: list[Leg], cost: Any) -> CertificationError:
