@@ -1,8 +1,11 @@
 """Blocks of a matrix, computed on several threads. NumPy lets them run side by side."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 from svm_qp.data.progress import track
@@ -11,7 +14,7 @@ T = TypeVar("T")
 
 _BLOCK_CELLS = 2**17
 """A block of this many floats stays in the processor's cache."""
-_LEAST_SHARED_BLOCKS = 4
+_LEAST_SHARED_CELLS = 150_000
 _MOST_THREADS = 4
 """With more, they would mostly wait for the interpreter's lock."""
 _threads = 1
@@ -28,24 +31,51 @@ def block_threads(count: int) -> Iterator[None]:
         _threads = before
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork keeps no threads."""
+    return ThreadPoolExecutor(_MOST_THREADS - 1)
+
+
 def map_blocks(
     work: Callable[[slice], T],
     shape: tuple[int, int],
     features: int,
     description: str,
     threaded: bool = True,
-) -> Iterator[T]:
-    """`work` on each block of a matrix's rows, in order, so that threads never change a result.
+    most_rows: int = 2**31,
+) -> list[T]:
+    """`work` on each block of a matrix's rows. The number of threads never changes a result.
 
     Each block reads the `features` of every column's point, so with many it must be taller.
     """
     rows, columns = shape
-    step = max(16, min(2 * features, 256), _BLOCK_CELLS // max(columns, 1))
-    parts = [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
-    if len(parts) < _LEAST_SHARED_BLOCKS:
-        yield from map(work, parts)
-    elif _threads == 1 or not threaded:
-        yield from track(map(work, parts), description, len(parts))
-    else:
-        with ThreadPoolExecutor(_threads) as pool:
-            yield from track(pool.map(work, parts), description, len(parts))
+    step = min(max(16, min(2 * features, 256), _BLOCK_CELLS // max(columns, 1)), most_rows)
+    is_worth_sharing = rows * columns >= _LEAST_SHARED_CELLS
+    count = -(-rows // step)
+    count += count % 2 if is_worth_sharing else 0
+    parts = [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]
+    if not is_worth_sharing:
+        return [work(part) for part in parts]
+    helpers = _threads - 1 if threaded else 0
+    waiting, results = deque(range(count)), {}
+
+    def take_turns() -> Iterator[None]:
+        """This thread works too, so a helper that starts late holds nothing up."""
+        while True:
+            try:
+                k = waiting.pop()
+            except IndexError:
+                return
+            results[k] = work(parts[k])
+            yield
+
+    jobs = [_pool(os.getpid()).submit(list, take_turns()) for _ in range(helpers)]
+    try:
+        list(track(take_turns(), description, count // (helpers + 1)))
+    finally:
+        waiting.clear()
+        for job in jobs:
+            if not job.cancel():
+                job.result()
+    return [results[k] for k in range(count)]

@@ -12,6 +12,8 @@ CERTIFIED = 1e-9
 """The largest relative KKT residual and duality gap that a rounded answer may have."""
 ACCURATE = 2e-10
 """A result whose estimated relative error is at most this has nine correct digits."""
+SHARED_SUM_ROUNDING = 2e-11
+"""With more rounding in f the certificate sums afresh, since a shared sum hides its own error."""
 
 # Where fractions are used.
 
@@ -155,6 +157,8 @@ GRAM_ROUNDING = 1e-14
 """A low-rank factor is complete once it leaves this share of each diagonal entry."""
 LEAST_CHOLESKY_PIVOT = 1e-5
 """With a smaller relative pivot a Cholesky factor loses ten digits, so LU is used."""
+LEAST_SINGLE_CHOLESKY_PIVOT = 1e-2
+"""With a smaller one, a factor in float32 keeps too few digits to be a preconditioner."""
 SPECTRAL_GAP = 1e-10
 """A user's kernel has only floats, so a drop in its eigenvalues by this factor shows its rank."""
 EXACT_RANK_CELLS = 500_000

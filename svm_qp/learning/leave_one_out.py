@@ -23,6 +23,7 @@ from svm_qp.solving.refit import decisions_without
 from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.repeats import group_repeats
 from svm_qp.solving.solve import solve_natively
+from svm_qp.solving.threads import suitable_threads
 
 _LISTED = 20
 
@@ -99,7 +100,7 @@ def leave_one_out(X: Observations, y: Labels, **options: Unpack[SvmOptions]) -> 
         return _leave_each_out(problem.with_cost(to_fraction(cost, "The cost")), options)
 
     # To try a budget would take a whole search for each support vector.
-    with remedy_for_every_fit(at_cost, with_budget=False):
+    with remedy_for_every_fit(at_cost, with_budget=False), suitable_threads(problem.data.X.shape):
         return _leave_each_out(problem, options)
 
 

@@ -22,6 +22,7 @@ from svm_qp.learning.voting import SCHEMES, MulticlassSolution
 from svm_qp.optimality.solution import Solution
 from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.solve import solve_natively, solve_problem
+from svm_qp.solving.threads import suitable_threads
 
 
 @checked_keywords
@@ -73,7 +74,7 @@ def solve_multiclass(
             solutions.append(_solve(problem, formulation, solver, multiclass))
         return solutions
 
-    with remedy_for_every_fit(solve_all):
+    with remedy_for_every_fit(solve_all), suitable_threads(points.shape):
         solutions = solve_all(cost=cost, budget=budget)
     rows_used = tuple(np.arange(len(points))[rows] for rows, _, _ in machines)
     return MulticlassSolution(multiclass, points, classes, codes, tuple(solutions), rows_used)

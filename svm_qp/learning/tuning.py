@@ -30,6 +30,7 @@ from svm_qp.optimality.solution import Solution
 from svm_qp.solving.refit import decisions_along
 from svm_qp.solving.remedy import remedy_for_every_fit
 from svm_qp.solving.solve import solve_natively
+from svm_qp.solving.threads import suitable_threads
 
 T = TypeVar("T")
 DEFAULT_COSTS = ("0.001", "0.01", "0.1", "1", "10", "100")
@@ -124,7 +125,7 @@ def cross_validate(
                     yield (k, v, f), float(np.mean(predicted != testing.labels))
 
     errors = np.full(shape, np.nan)
-    with remedy_for_every_fit(fit_all):
+    with remedy_for_every_fit(fit_all), suitable_threads(points.shape):
         for position, error in track(scores(), "Cross-validating", errors.size):
             errors[position] = error
     if np.isnan(errors.mean(axis=2)).all():

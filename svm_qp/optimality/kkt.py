@@ -1,16 +1,16 @@
 """The KKT check. It reads only the problem and a candidate, and trusts no solver's state."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
-from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.problem import SvmProblem
 from svm_qp.optimality.conditions import Checklist, KktReport
-
-_SHARED_GRAM_CHECKS, _SHARED_GRAM_ROWS = 5, 3_000
+from svm_qp.optimality.kernel_sums import GramTable, KernelSum
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +25,31 @@ class Candidate:
     """For a budget problem: the multiplier of the budget constraint."""
 
 
+class Shared(NamedTuple):
+    """Work on the distinct points that is done already, and each observation's place among them."""
+
+    sums: KernelSum | GramTable
+    position: Indices
+
+    def scores(self, problem: SvmProblem, signed: Floats) -> Floats | None:
+        """K @ signed, unless the work is for another problem or its rounding could matter."""
+        sums, position = self
+        if sums.kernel is not problem.kernel or not np.array_equal(
+            sums.X[position], problem.data.X
+        ):
+            return None
+        weights = floats(np.bincount(position, signed))
+        rounding = FLOATS.eps * sums.sizes.max() * np.linalg.norm(sums.sizes * weights)
+        return sums.at(weights)[position] if rounding <= tolerances.SHARED_SUM_ROUNDING else None
+
+
 def check_conditions(
     problem: SvmProblem,
     candidate: Candidate,
     numbers: Arithmetic = FLOATS,
     tolerance: float = 0,
     strict: bool = False,
-    gram: Floats | None = None,
+    shared: Shared | None = None,
 ) -> KktReport:
     """Judge a candidate, with mᵢ = yᵢf(xᵢ) and μᵢ = cost·wᵢ − αᵢ, by
 
@@ -41,9 +59,9 @@ def check_conditions(
 
     With squared slack, αᵢ = 2·cost·wᵢξᵢ replaces the conditions on μ. In rationals and with no
     tolerance, passing is a proof of optimality. Unless `strict`, what rounding alone can do to f
-    is excused. Many checks on the same rows can share a `gram` from `gram_for_checks`.
+    is excused. `shared` work saves a pass over the data.
     """
-    at = _Evaluated(problem, candidate, numbers, strict, gram)
+    at = _Evaluated(problem, candidate, numbers, strict, shared)
     checks = Checklist(numbers, tolerance)
     _check_stationarity(at, checks)
     _check_margins(at, checks)
@@ -57,16 +75,6 @@ def check_conditions(
     return KktReport(tuple(checks.conditions), float(primal), float(dual))
 
 
-def gram_for_checks(problem: SvmProblem, checks: int) -> Floats | None:
-    """The check's own Gram matrix, from the data alone. None where it would save no time."""
-    X, kernel = problem.data.X, problem.kernel
-    if checks < _SHARED_GRAM_CHECKS or len(X) > _SHARED_GRAM_ROWS:
-        return None
-    if kernel.is_linear or kernel.features(X, FLOATS) is not None:
-        return None
-    return kernel.matrix(X, X)
-
-
 class _Evaluated:
     """The candidate in the check's arithmetic, with f computed afresh from the data."""
 
@@ -76,7 +84,7 @@ class _Evaluated:
         candidate: Candidate,
         numbers: Arithmetic,
         strict: bool,
-        gram: Floats | None,
+        shared: Shared | None,
     ) -> None:
         self.problem, self.numbers = problem, numbers
         self.alpha, self.beta0 = numbers.array(candidate.alpha), numbers.number(candidate.beta0)
@@ -84,7 +92,7 @@ class _Evaluated:
         self.cost = candidate.cost if problem.cost is None else problem.cost
         self.signed, self.sizes = self.alpha * problem.data.y, np.abs(floats(self.alpha))
         self.largest, self.total = self.sizes.max(), self.sizes.sum()
-        shortfall = 1 - problem.data.y * (self._scores(gram) + self.beta0)
+        shortfall = 1 - problem.data.y * (self._scores(shared) + self.beta0)
         self.rounding = 0.0 if strict or not numbers.eps else self._rounding()
         if self.cost is None:
             self.slack = numbers.zeros(len(shortfall))
@@ -95,12 +103,14 @@ class _Evaluated:
             self.slack = numbers.array(candidate.slack)
         self.surplus, self.slack_scale = self.slack - shortfall, 1 + np.abs(floats(self.slack))
 
-    def _scores(self, gram: Floats | None) -> Array:
+    def _scores(self, shared: Shared | None) -> Array:
         """f − β₀ at every point. Also sets ‖β‖² as the primal and the dual see it."""
         numbers, kernel, signed = self.numbers, self.problem.kernel, self.signed
         X = numbers.array(self.problem.data.points)
         if not kernel.is_linear:
-            scores = self._kernel_scores(X) if gram is None else gram @ signed
+            scores = None if shared is None else shared.scores(self.problem, signed)
+            if scores is None:
+                scores = self._kernel_scores(X)
             self.primal_norm = self.dual_norm = signed @ scores
             return scores
         self.combination = numbers.dot(signed, X)

@@ -13,7 +13,7 @@ from svm_qp.data.tolerances import ACCURATE, CERTIFIED, DOUBT_ERRORS, NOISE_ERRO
 from svm_qp.optimality.classifier import Classifier
 from svm_qp.optimality.conditions import KktReport, certifying_tolerance
 from svm_qp.optimality.intercept import intercept_shifts
-from svm_qp.optimality.kkt import Candidate, check_conditions
+from svm_qp.optimality.kkt import Candidate, Shared, check_conditions
 from svm_qp.solving.active_set.pivoting import Optimum
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.uniqueness import OptimalSet
@@ -250,7 +250,7 @@ class Answer:
             kernel, numbers, vectors, coefficients, self.beta0, columns, self.normal, noise
         )
 
-    def certificate(self, most: float = CERTIFIED, gram: Floats | None = None) -> KktReport | None:
+    def certificate(self, most: float = CERTIFIED) -> KktReport | None:
         """The independent KKT check of what the user will get, or None if that fails.
 
         No relative residual may pass `most`, even where rounding would excuse it.
@@ -259,7 +259,8 @@ class Answer:
         alpha, slack = dual.alpha(self.x), self.slack[dual.group]
         candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
         tolerance = most if numbers.is_float else certifying_tolerance(numbers)
-        report = check_conditions(
-            self.problem, candidate, numbers, tolerance, strict=True, gram=gram
-        )
+        gram = self.program.gram
+        sums = dual.table or (None if gram is None else gram.first_pass)
+        shared = None if sums is None else Shared(sums, dual.group)
+        report = check_conditions(self.problem, candidate, numbers, tolerance, True, shared)
         return report if report.passed else None

@@ -1,23 +1,25 @@
 """The optimum at one cost: choose where to start, and pivot from there."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import FLOATS, floats
 from svm_qp.data.numbers import Array, Floats
-from svm_qp.solving.active_set.gram import SINGLE, Gram
+from svm_qp.solving.active_set.gram import Gram
 from svm_qp.solving.active_set.pivoting import minimize
 from svm_qp.solving.active_set.program import Program
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.dual import Dual
-from svm_qp.solving.guesses.proximal_newton import newton_guess
-from svm_qp.solving.guesses.working_sets import Iterate, working_set_guess
+from svm_qp.solving.guesses.high_cost import high_cost_guess
+from svm_qp.solving.guesses.low_rank import has_low_rank, low_rank_guess, low_rank_start
+from svm_qp.solving.guesses.proximal_newton import cold_start, newton_guess
+from svm_qp.solving.guesses.working_sets import Search
 
-_MOST_RANK = 1000
-_CHEAPER_KERNEL_ROWS = 500
+_HIGH_COST = 3000
+"""In units of 1/K(x, x). Past it interior points beat Newton's method on a thin factor."""
+_VERY_HIGH_COST = 50_000
+"""Past it they beat a rough factor with working sets too."""
 
 
 class _Start(NamedTuple):
@@ -48,7 +50,7 @@ def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     program = dual.program(cost)
     near = program.box.clip(before.x)
     if program.gram is not None and np.count_nonzero(before.inside) > 15:
-        near = working_set_guess(program, Iterate(near, before.optimum.multipliers.sum())).x
+        Search(program, program.gram, near, before.optimum.multipliers.sum()).converge()
     return solve_at(dual, cost, near)
 
 
@@ -65,81 +67,36 @@ def _fast_guess(dual: Dual, cost: Any, nearby: _Start | None = None) -> Array:
         return np.zeros(n)  # so few support vectors that pivoting finds them soonest
     with np.errstate(all="ignore"):
         if program.gram is None:
-            x = _with_features(program, dual.base_intercept, cost, nearby)
+            x = _with_features(program, -dual.base_intercept, cost, nearby)
         else:
-            x = _with_gram(program, program.gram, dual.base_intercept, cost, nearby)
+            x = _with_gram(program, program.gram, -dual.base_intercept, cost, nearby)
     return x if np.isfinite(x).all() else np.zeros(n)
 
 
 def _with_gram(
-    program: Program, gram: Gram, base_intercept: int, cost: Any, nearby: _Start | None
+    program: Program, gram: Gram, intercept: float, cost: Any, nearby: _Start | None
 ) -> Array:
-    if nearby is None:
-        start = _cold_start(program, gram, base_intercept, cost)
-    else:
-        start = Iterate(program.box.clip(nearby.x), nearby.multipliers.sum())
-    found = working_set_guess(program, start)
-    if not found.stalled:
-        return found.x
-    if cost is None:
-        return np.zeros(program.size)  # perhaps inseparable, which pivoting finds soonest from 0
-    table = gram.thin_factor(np.arange(program.size), min(_MOST_RANK, program.size // 2))
-    if table is None:
-        return found.x
-    return _as_if_linear(program, table, base_intercept, cost, tolerances.GRADIENT_FLOOR / 20).x
-
-
-def _cold_start(program: Program, gram: Gram, base_intercept: int, cost: Any) -> Iterate:
-    """The optimum for a cheaper kernel: one of low rank, or else one rounded to float32."""
-    n = program.size
-    start = Iterate(np.zeros(n), -base_intercept)
-    single = gram.in_single_precision() if n > _CHEAPER_KERNEL_ROWS else None
-    if single is None:
-        return start
-    low_rank = 20 + int(n**0.5)  # past this, Newton's steps are slower than working sets
-    if cost is not None and single.rank_of_a_sample(2 * low_rank, 1e-4) < low_rank:
-        table = gram.thin_factor(np.arange(n), 3 * low_rank, 0.1 / max(n, 10 * cost))
-        if table is not None:
-            return _as_if_linear(program, table, base_intercept, cost, 3e-3)
-    found = working_set_guess(replace(program, numbers=SINGLE, gram=single), start)
-    del single  # its rows make room for the float64 ones
-    lower, upper = program.box.limits
-    room = np.minimum(found.x - lower, upper - found.x)
-    gram.keep(np.flatnonzero(room > 0))
-    near_a_bound = (room > 0) & (room < 1e-4 * np.abs(found.x).mean())
-    return found._replace(settled=found.settled and not near_a_bound.any())
-
-
-def _as_if_linear(
-    program: Program, table: Floats, base_intercept: int, cost: Any, floor: float
-) -> Iterate:
-    """A smooth kernel on few columns has nearly low rank, so a thin factor serves as features."""
-    columns = np.hstack([table, program.columns])
-    target, sizes = np.zeros(columns.shape[1]), np.ones(columns.shape[1])
-    linear = replace(
-        program,
-        columns=columns,
-        target=target,
-        column_sizes=sizes,
-        features=table.shape[1],
-        gram=None,
-    )
-    x = _with_features(linear, base_intercept, cost, None, floor)
-    free = program.box.interior(x)
-    if not (len(program.target) and free.any()):
-        return Iterate(x, 0.0)
-    return Iterate(x, -float(np.median(program.linear[free] + table[free] @ (x @ table))))
-
-
-def _with_features(
-    program: Program, base_intercept: int, cost: Any, nearby: _Start | None, floor: float = 0
-) -> Array:
+    n, search = program.size, None
     if nearby is not None:
-        x = program.box.clip(nearby.x)
-        return newton_guess(program, x, nearby.multipliers, 6 * np.abs(x).max())
-    multipliers, features = np.zeros(len(program.target)), slice(program.features)
-    multipliers[program.features :] = -base_intercept
-    sample = program.columns[:: 1 + program.size // 100, features]
-    typical = np.mean(sample**2 @ (1 / program.softness[features])) or 1
-    sigma = min(cost or np.inf, 10 / typical)
-    return newton_guess(program, np.zeros(program.size), multipliers, sigma, floor)
+        search = Search(program, gram, program.box.clip(nearby.x), nearby.multipliers.sum())
+    elif cost is not None and has_low_rank(gram, cost):
+        if cost > _VERY_HIGH_COST and (x := high_cost_guess(program)) is not None:
+            return x
+        search = low_rank_start(program, gram, intercept, cost)
+    search = search or Search(program, gram, np.zeros(n), intercept)
+    if search.converge():
+        return search.x
+    is_high = cost is None or cost * gram.sizes.mean() ** 2 > _HIGH_COST
+    if is_high and (x := high_cost_guess(program)) is not None:
+        return x
+    if cost is None:
+        return np.zeros(n)  # perhaps inseparable, which pivoting finds soonest from 0
+    x = low_rank_guess(program, gram, intercept, cost)
+    return search.x if x is None else x
+
+
+def _with_features(program: Program, intercept: float, cost: Any, nearby: _Start | None) -> Array:
+    if nearby is None:
+        return newton_guess(program, *cold_start(program, intercept, cost))
+    x = program.box.clip(nearby.x)
+    return newton_guess(program, x, nearby.multipliers, 6 * np.abs(x).max())

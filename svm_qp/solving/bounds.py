@@ -170,7 +170,9 @@ class Bounds:
     @property
     def _choice_error(self) -> float:
         choice = self.answer.least_norm
-        return 0 if choice is None else BOUND_ERRORS * np.max(choice.x_error, initial=0)
+        if choice is None:
+            return 0
+        return np.inf if choice.gave_up else BOUND_ERRORS * np.max(choice.x_error, initial=0)
 
     @cached_property
     def _from_convexity(self) -> Errors:

@@ -17,15 +17,21 @@ from svm_qp.data.arithmetic import RATIONALS, Arithmetic, floats
 from svm_qp.data.numbers import Array
 from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
+from svm_qp.optimality.kernel_sums import GramTable
 from svm_qp.solving.active_set.gram import Gram
 from svm_qp.solving.active_set.program import Box, Program
 from svm_qp.solving.repeats import group_repeats, sorted_groups
 
+_MANY_FITS, _TABLE_ROWS, _SINGLE_FIT_TABLE_ROWS = 5, 3_000, 500
+
 
 class Dual:
-    """Repeated observations become one variable with their total weight."""
+    """Repeated observations become one variable with their total weight.
 
-    def __init__(self, problem: SvmProblem, numbers: Arithmetic) -> None:
+    `fits` is how many problems will share this one's Gram matrix.
+    """
+
+    def __init__(self, problem: SvmProblem, numbers: Arithmetic, fits: int = 1) -> None:
         self.problem, self.numbers, data = problem, numbers, problem.data
         is_sorted = (
             numbers.is_float
@@ -43,9 +49,10 @@ class Dual:
         self.base_intercept = (
             int(np.sign(floats(self.weights) @ self.y)) if problem.intercept else 0
         )
-        self.centre, self._program = self._hard_margin(points)
+        self.table: GramTable | None = None
+        self.centre, self._program = self._hard_margin(points, fits)
 
-    def _hard_margin(self, points: Points) -> tuple[Array, Program]:
+    def _hard_margin(self, points: Points, fits: int) -> tuple[Array, Program]:
         """With explicit features where they are few, and else with the Gram matrix."""
         numbers, kernel, intercept = self.numbers, self.problem.kernel, self.problem.intercept
         n, linear = len(self.y), kernel.is_linear
@@ -65,7 +72,12 @@ class Dual:
             limits.KERNEL_ROWS.check(n)
             rounding = kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
             # Centring lengthens a point that was near the origin, and its rounding with it.
-            gram = Gram(kernel, self.X - centre, rounding + np.linalg.norm(floats(centre)), numbers)
+            X, rounding = self.X - centre, rounding + np.linalg.norm(floats(centre))
+            most = _TABLE_ROWS if fits >= _MANY_FITS else _SINGLE_FIT_TABLE_ROWS
+            if numbers.is_float and not linear and n <= most:
+                self.table = GramTable(kernel, X, rounding)
+            whole = None if self.table is None else self.table.values
+            gram = Gram(kernel, X, rounding, numbers, whole)
         linear_term, target = (
             numbers.array(self.base_intercept - self.y),
             numbers.zeros(columns.shape[1]),

@@ -13,7 +13,6 @@ from svm_qp.data.arithmetic import FLOATS
 from svm_qp.data.numbers import Floats
 from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
-from svm_qp.optimality.kkt import gram_for_checks
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.as_solution import as_solution
 from svm_qp.solving.at_cost import solve_at, solve_changed, solve_near
@@ -24,7 +23,7 @@ from svm_qp.solving.threads import suitable_threads
 
 
 class _Targets(NamedTuple):
-    """The points at which f is wanted, and if known their kernel values with the training rows."""
+    """The points at which f is wanted, and if known their kernel values with the dual's points."""
 
     points: Points
     kernel_values: Floats | None
@@ -32,24 +31,22 @@ class _Targets(NamedTuple):
     def decisions(self, answer: Answer) -> Floats:
         if self.kernel_values is None:
             return answer.classifier().in_floats(self.points)
-        signed = answer.dual.alpha(answer.x) * answer.problem.data.y
-        return self.kernel_values @ signed + answer.beta0
+        return self.kernel_values @ answer.x + answer.beta0
 
 
 def decisions_along(
     problem: SvmProblem, costs: Sequence[Fraction], points: Points
 ) -> Iterator[Floats]:
     """f on new points at each cost. The costs must rise."""
-    shared, gram, latest = Dual(problem, FLOATS), gram_for_checks(problem, len(costs)), None
-    across = None
-    if gram is not None and len(points) <= len(gram):
-        across = problem.kernel.matrix(points.floats, problem.data.X)
+    shared, across, latest = Dual(problem, FLOATS, len(costs)), None, None
+    if shared.table is not None and len(points) <= problem.data.n:
+        across = problem.kernel.matrix(points.floats, shared.X)
     targets = _Targets(points, across)
     for cost in costs:
         if latest is None or not _is_final(latest):
             dual = shared.at_cost(cost)
             start = solve_at if latest is None else partial(solve_near, nearby=latest)
-            values, latest = _decide(dual.problem, partial(start, dual, float(cost)), targets, gram)
+            values, latest = _decide(dual.problem, partial(start, dual, float(cost)), targets)
         yield values
 
 
@@ -60,21 +57,21 @@ def _is_final(answer: Answer) -> bool:
 
 def decisions_without(problem: SvmProblem, alpha: Floats, rows: Sequence[int]) -> Iterator[float]:
     """f at each of these observations when it is left out of the fit that has this α."""
-    shared, cost, whole = Dual(problem, FLOATS), FLOATS.number(problem.cost), None
+    shared, cost, whole = Dual(problem, FLOATS, len(rows)), FLOATS.number(problem.cost), None
     with suppress(ArithmeticError), np.errstate(all="ignore"):
         whole = solve_at(shared, cost, shared.gather(alpha) * shared.y)
-    gram = gram_for_checks(problem, len(rows))
     for row in rows:
         dual = shared.without(row)
         attempt = (
             partial(solve_changed, dual, cost, whole) if whole else partial(solve_at, dual, cost)
         )
-        targets = _Targets(problem.data.points[[row]], None if gram is None else gram[[row]])
-        yield _decide(dual.problem, attempt, targets, gram)[0][0]
+        across = None if shared.table is None else shared.table.values[shared.group[[row]]]
+        targets = _Targets(problem.data.points[[row]], across)
+        yield _decide(dual.problem, attempt, targets)[0][0]
 
 
 def _decide(
-    problem: SvmProblem, attempt: Callable[[], Answer], targets: _Targets, gram: Floats | None
+    problem: SvmProblem, attempt: Callable[[], Answer], targets: _Targets
 ) -> tuple[Floats, Answer | None]:
     """In floats if they are certified and leave no sign in doubt, else by the full method.
 
@@ -88,7 +85,7 @@ def _decide(
     ):
         answer = attempt()
         guess = answer.as_guess()
-        if answer.certificate(gram=gram) is not None:
+        if answer.certificate() is not None:
             certified, values = answer, targets.decisions(answer)
             sizes = np.abs(values)
             clear = sizes.min() > tolerances.NEAR_THE_BOUNDARY * (1 + sizes.max())

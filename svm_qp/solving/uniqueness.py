@@ -67,7 +67,9 @@ class OptimalSet:
         """The minimiser of Σaᵢ²/wᵢ, which treats a weight of 2 like a repeated point."""
         program = replace(self.program, diagonal=1 / weights)
         start = _on_the_likely_face(program, self.x) if program.size > 12 else None
-        return minimize(program, self.x if start is None else start)
+        # At a degenerate vertex, floats can go from basis to basis almost without end.
+        most = tolerances.MANY_PIVOTS + 4 * program.size if self.numbers.is_float else np.inf
+        return minimize(program, self.x if start is None else start, most)
 
     def ranges(self) -> tuple[Array, Array]:
         """The least and greatest value of each variable: two linear programs apiece."""

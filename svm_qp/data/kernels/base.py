@@ -86,7 +86,7 @@ class Kernel:
             return numbers.dot(fill(part, slice(None)), weights)
 
         threaded = numbers.is_float and self.is_built_in
-        return np.concatenate([*map_blocks(block, shape, X.shape[1], "Evaluating f", threaded)])
+        return np.concatenate(map_blocks(block, shape, X.shape[1], "Evaluating f", threaded))
 
     def gram_times(self, X: Array, weights: Array, numbers: Arithmetic = FLOATS) -> Array:
         """K(X, X) @ weights. Rows of weight 0 need no column."""

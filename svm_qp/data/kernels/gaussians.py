@@ -49,11 +49,18 @@ def _exponent_factors(
 ) -> tuple[Array, Array]:
     """−γ‖x − z‖² = (x, ‖x‖², 1)·(2γz, −γ, −γ‖z‖²), so one product fills a block."""
     scale, centre = numbers.number(gamma), Z.mean(axis=0) if numbers.is_float else 0
-    x, z, width = X - centre, Z - centre, X.shape[1] + 2
-    left, right = np.empty((len(X), width), X.dtype), np.empty((width, len(Z)), X.dtype)
-    left[:, :-2], left[:, -2], left[:, -1] = x, squared_norms(x), 1
-    right[:-2], right[-2], right[-1] = z.T * (2 * scale), -scale, squared_norms(z) * -scale
-    return left, right
+
+    def extended(points: Array) -> Array:
+        table = np.empty((len(points), points.shape[1] + 2), points.dtype)
+        moved = np.subtract(points, centre, out=table[:, :-2])
+        table[:, -2], table[:, -1] = squared_norms(moved), 1
+        return table
+
+    left = extended(X)
+    z = left if Z is X else extended(Z)
+    right = z * (2 * scale)
+    right[:, -2], right[:, -1] = -scale, z[:, -2] * -scale
+    return left, right.T
 
 
 def _spread(left: Floats, right: Floats, gamma: Fraction) -> float:
@@ -70,17 +77,19 @@ def _from_differences(X: Floats, Z: Floats, gamma: Fraction) -> Floats:
     return np.exp(np.maximum(exponent, -300, out=exponent), out=exponent) * near
 
 
-def symmetric_product(fill: Filler, weights: Floats, features: int) -> Floats:
-    """K @ weights from the blocks of K on and below its diagonal."""
+def symmetric_product(fill: Filler, size: int, weights: Floats, features: int) -> Floats:
+    """K[:, :k] @ weights, for k weights. Of its first k rows, only the lower half is computed."""
+    k = len(weights)
 
-    def strip(part: slice) -> Floats:
-        block = fill(part, slice(part.stop))
-        above = weights[part] @ block[:, : part.start]
-        return np.concatenate([above, block @ weights[: part.stop]])
+    def strip(part: slice) -> tuple[Floats, Floats]:
+        block, weighted = fill(part, slice(min(part.stop, k))), weights[part]
+        above = weighted @ block[: len(weighted), : part.start] if len(weighted) else weighted
+        return block @ weights[: part.stop], above
 
-    total = np.zeros(len(weights))
-    for share in map_blocks(strip, (len(weights), len(weights)), features, "Evaluating f"):
-        total[: len(share)] += share
+    strips = map_blocks(strip, (size, k), features, "Evaluating f")
+    total = np.concatenate([below for below, _ in strips])
+    for _, above in strips:
+        total[: len(above)] += above
     return total
 
 
@@ -123,5 +132,5 @@ def gauss_transform(X: Floats, Z: Floats, weights: Floats, gamma: Fraction) -> F
 
     width = 2 * sum(map(len, nodes))
     grid = sum(map_blocks(onto_grid, (len(Z), width), 2, "Evaluating f"))
-    sums = np.concatenate(list(map_blocks(off_grid, (len(X), width), 2, "Evaluating f")))
+    sums = np.concatenate(map_blocks(off_grid, (len(X), width), 2, "Evaluating f"))
     return sums * (4 * _NODE_SPACING**2 / math.pi)

@@ -63,9 +63,10 @@ class Radial(Kernel):
         used, unused = np.flatnonzero(weights), np.flatnonzero(weights == 0)
         if not numbers.is_float or X.shape[1] <= 2 or len(used) < _HALVED_ROWS:
             return super().gram_times(X, weights, numbers)
-        total, Z = np.empty(len(X)), X[used]
-        total[used] = gaussians.symmetric_product(self.between(Z, Z), weights[used], X.shape[1])
-        total[unused] = self.combine(X[unused], Z, weights[used])
+        order, total = np.concatenate([used, unused]), np.empty(len(X))
+        points = X[order]
+        fill = self.between(points, points)
+        total[order] = gaussians.symmetric_product(fill, len(X), weights[used], X.shape[1])
         return total
 
     def sizes(self, X: Floats) -> Floats:

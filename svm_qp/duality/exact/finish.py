@@ -113,7 +113,7 @@ class _Hessian(Gram):
         self.padded = RATIONALS.zeros(len(P) + slacks, len(P) + slacks)
         self.padded[: len(P), : len(P)] = P
 
-    def block(self, rows: Indices) -> Array:
+    def block(self, rows: Indices, keep: bool = True) -> Array:
         return self.padded[np.ix_(rows, rows)]
 
     def times(self, x: Array) -> Array:

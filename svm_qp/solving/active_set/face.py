@@ -11,12 +11,11 @@ import numpy as np
 from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import SingularError, Solver
 from svm_qp.data.numbers import Array, Indices
-from svm_qp.solving.active_set.cholesky import cholesky
+from svm_qp.solving.active_set.cholesky import ReusedFactor, cholesky
+from svm_qp.solving.active_set.large_face import LargeFace
 from svm_qp.solving.active_set.program import Program
-from svm_qp.solving.guesses.conjugate_gradients import conjugate_gradients
 
 _LARGE_BLOCK = 1200
-_MOST_STEPS = 250
 
 
 class Face:
@@ -24,17 +23,31 @@ class Face:
 
     H·x + C·λ = top,    Cᵀx − R·λ = bottom.
 
-    With `definite`, refuse an H that is not clearly positive definite.
+    With `definite`, refuse an H that is not clearly positive definite. The face `before` this one
+    may lend its factor.
     """
 
-    def __init__(self, program: Program, free: Indices, definite: bool = False) -> None:
+    def __init__(
+        self, program: Program, free: Indices, definite: bool = False, before: "Face | None" = None
+    ) -> None:
         self.program, self.free, self.numbers = program, free, program.numbers
         self.columns = program.columns[free]
-        gram, large = program.gram, self.numbers.is_float and len(free) > _LARGE_BLOCK
-        narrow = large and gram is not None and gram.is_narrow
-        self._narrow = program.block(free) if narrow else None
-        if self._narrow is None:
+        self._block = program.block(free) if program.gram is not None else None
+        self._large: LargeFace | None = self._as_large(before)
+        if self._large is None:
             self._factor(definite)
+
+    def _as_large(self, before: "Face | None") -> LargeFace | None:
+        gram, block = self.program.gram, self._block
+        if gram is None or block is None or not self.numbers.is_float or len(block) <= _LARGE_BLOCK:
+            return None
+        if gram.is_narrow:
+            return LargeFace(block, self.free, None)
+        lent = before._large.factor if before and before._large else None
+        factor = lent or ReusedFactor(self.program.size, tolerances.LEAST_SINGLE_CHOLESKY_PIVOT)
+        with suppress(SingularError):
+            return LargeFace(block, self.free, factor)
+        return None
 
     def _factor(self, definite: bool) -> None:
         free, corner = self.free, -np.diag(self.program.softness)
@@ -44,7 +57,8 @@ class Face:
                 raise SingularError
             matrix = self.numbers.zeros(*[len(free) + len(corner)] * 2)
             k = len(free)
-            matrix[:k, :k], matrix[k:, k:] = self.program.block(self.free), corner
+            block = self.program.block(free) if self._block is None else self._block
+            matrix[:k, :k], matrix[k:, k:] = block, corner
             matrix[:k, k:], matrix[k:, :k] = self.columns, self.columns.T
         else:
             self._eliminated = self._invert(self.columns)
@@ -52,10 +66,10 @@ class Face:
         self._solve: Solver = self.numbers.factor(matrix) if len(matrix) else lambda right: right
 
     def solve(self, top: Array, bottom: Array) -> tuple[Array, Array]:
-        if self._narrow is not None:
-            if (solved := self._iterate(self._narrow, top, bottom)) is not None:
+        if self._large is not None:
+            if (solved := self._large.solve(top, bottom)) is not None:
                 return solved
-            self._narrow = None
+            self._large = None
             self._factor(definite=False)
         if self._invert is None:
             both = self._solve(np.concatenate([top, bottom]))
@@ -64,33 +78,32 @@ class Face:
         multipliers = self._solve(bottom - self.numbers.dot(self.columns.T, unconstrained))
         return unconstrained - self.numbers.dot(self._eliminated, multipliers), multipliers
 
-    def response(self, x: Array, multipliers: Array) -> Array:
-        """The change in the gradient, without its diagonal part, for this change in x and λ."""
+    def gradient(self, x: Array, multipliers: Array) -> Array:
+        """The gradient on the free rows. At first only these are computed, since x will change."""
+        program, free, gram = self.program, self.free, self.program.gram
+        if gram is None or self._block is None or not gram.awaits_first_pass:
+            return program.gradient(x, multipliers, free)
+        held = x.copy()
+        held[free] = 0
+        scores = self._block @ x[free] + gram.between(free, held)
+        return program.linear[free] + self.columns @ multipliers + scores
+
+    def response(self, x: Array, multipliers: Array, allowed: float) -> Array:
+        """The change in the gradient, without its diagonal part, for this change in x and λ.
+
+        It may be off by `allowed`.
+        """
         change = self.numbers.dot(self.program.columns, multipliers)
         gram = self.program.gram
-        return change if gram is None else change + gram.combine(self.free, x)
-
-    def _iterate(self, block: Array, top: Array, bottom: Array) -> tuple[Array, Array] | None:
-        """Solve by conjugate gradients. With a Gram matrix the only equality is Σx = bottom."""
-        every, solved = np.ones(len(top), dtype=bool), []
-        for right, totals in zip(np.atleast_2d(top.T), np.atleast_2d(bottom.T), strict=True):
-            size = np.sqrt(np.mean(right**2))  # an error estimate's noise needs just one digit
-            accuracy = min(size / 30, 1e-15 * max(size, 1))
-            total = totals[0] if len(totals) else None
-            found = conjugate_gradients(block, every, right, total, accuracy, _MOST_STEPS)
-            if found is None:
-                return None
-            solved.append([*found.x, found.multiplier])
-        both = np.array(solved).T.reshape(-1, *top.shape[1:])
-        return both[: len(top)], both[len(top) : len(top) + len(bottom)]
+        return change if gram is None else change + gram.combine_roughly(self.free, x, allowed)
 
     def _inverse_of_block(self, corner: Array) -> Solver | None:
         """H⁻¹ where H is large and cheap to invert, which leaves a small system in λ."""
-        if self.program.gram is None:
+        if self._block is None:
             if self.program.diagonal is not None and len(self.free) > len(corner):
                 diagonal = self.program.diagonal[self.free]
                 return lambda right: (right.T / diagonal).T
         elif self.numbers.is_float and len(self.free) > 12:
             with suppress(SingularError):
-                return cholesky(self.program.block(self.free), tolerances.LEAST_CHOLESKY_PIVOT)
+                return cholesky(self._block.copy(), tolerances.LEAST_CHOLESKY_PIVOT)
         return None

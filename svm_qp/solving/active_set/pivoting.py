@@ -32,13 +32,17 @@ class UnboundedError(ArithmeticError):
 
 @dataclass(eq=False)
 class Optimum:
-    """The minimum on a face, with estimates of its rounding errors (all 0 in rationals)."""
+    """The minimum on a face, with estimates of its rounding errors (all 0 in rationals).
+
+    `gave_up` tells that the pivots ended here although some variable still violates its condition.
+    """
 
     face: Face
     x: Array
     multipliers: Array
     gradient: Array
     floor: float = 0
+    gave_up: bool = False
 
     @property
     def program(self) -> Program:
@@ -94,7 +98,7 @@ class Optimum:
         local, x, multipliers = self._error_samples
         return (
             local
-            + _largest(self.face.response(x, multipliers))
+            + _largest(self.face.response(x, multipliers, local.min() / 4))
             + self.floor / tolerances.NOISE_ERRORS
         )
 
@@ -125,8 +129,8 @@ def _largest(probes: Array) -> Floats:
     return np.maximum(np.maximum(sizes[:, 0], sizes[:, 1]), sizes[:, 2])
 
 
-def minimize(program: Program, start: Array) -> Optimum:
-    """The optimum, or UnboundedError. Where rounding makes the pivots cycle, the last point."""
+def minimize(program: Program, start: Array, most_pivots: float = np.inf) -> Optimum:
+    """The optimum, or UnboundedError. It gives up after `most_pivots`, or if rounding cycles."""
     x, box, work = start.copy(), program.box, 0
     face = _first_face(program, x)
     may_floor = (
@@ -155,19 +159,20 @@ def minimize(program: Program, start: Array) -> Optimum:
             limits.EXACT_WORK.check(work)
         blocker = _advance(point, x, check_errors)
         if blocker is not None:
-            face = Face(program, free[free != blocker])
+            face = Face(program, free[free != blocker], before=face)
             continue
         rising, falling = box.can_rise(x), box.can_fall(x)
         state = hash((np.sort(free).tobytes(), rising.tobytes(), falling.tobytes()))
+        if pivots >= most_pivots or (bland and state in seen):
+            point.gave_up = _entering(point, rising, falling, bland, check_errors) is not None
+            break
         if state in seen:
-            if bland:
-                break
             seen, bland = set(), True
         seen.add(state)
         entering = _entering(point, rising, falling, bland, check_errors)
         if entering is None:
             break
-        face = Face(program, _release(point, x, entering))
+        face = Face(program, _release(point, x, entering), before=face)
     return point
 
 
@@ -227,7 +232,7 @@ def _face_minimum(face: Face, start: Array) -> Optimum:
     # which a second step wins back.
     for _ in range(2 if numbers.is_float and program.diagonal is not None else 1):
         unmet = program.unmet(x, multipliers)
-        step, change = face.solve(-program.gradient(x, multipliers, free), unmet)
+        step, change = face.solve(-face.gradient(x, multipliers), unmet)
         x[free] = numbers.rounded(x[free] + step)
         multipliers = multipliers + change
     gradient = program.gradient(x, multipliers)

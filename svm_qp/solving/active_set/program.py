@@ -120,10 +120,10 @@ class Program:
             gradient += self.diagonal[rows] * x[rows]
         return gradient
 
-    def block(self, rows: Indices) -> Array:
+    def block(self, rows: Indices, keep: bool = True) -> Array:
         """A fresh copy of K + diag(d) on these rows and the same columns."""
         k = len(rows)
-        block = self.numbers.zeros(k, k) if self.gram is None else self.gram.block(rows)
+        block = self.numbers.zeros(k, k) if self.gram is None else self.gram.block(rows, keep)
         if self.diagonal is not None:
             block.flat[:: k + 1] += self.diagonal[rows]
         return block

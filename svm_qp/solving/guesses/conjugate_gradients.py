@@ -39,55 +39,59 @@ def conjugate_gradients(
     """
     from scipy.linalg import get_blas_funcs
 
-    symv = get_blas_funcs("symv", dtype=hessian.dtype)  # reads only half of the matrix
+    # symv reads only half of the matrix, and axpy adds a multiple of one vector to another.
+    symv, axpy = get_blas_funcs(("symv", "axpy"), dtype=hessian.dtype)
     mask, count = free.astype(hessian.dtype), int(np.count_nonzero(free))
-
-    def mean_of(values: Floats) -> float:
-        return 0.0 if total is None else float(values @ mask) / count
-
     # The preconditioned residual is shifted along this vector until it sums to 0.
-    shift = precondition(mask) * mask
-    shift = shift * 0 if total is None else shift / shift.sum()
-    x = shift * float(total or 0)
+    shift, weights = mask * 0, mask * 0
+    if total is not None:
+        shift, weights = precondition(mask) * mask, mask / count
+        shift /= shift.sum()
+    x, size = shift * float(total or 0), len(mask)
     product, direction, before = symv(1, hessian.T, x), np.zeros_like(x), 1.0
-    residual = (right - product) * mask
+    residual = ((right - product) * mask).astype(hessian.dtype)
     for steps in range(1, most):
-        residual = residual - mean_of(residual) * mask
-        if residual @ residual <= count * accuracy**2:
-            return Iterated(x, mean_of(right - product), product, steps)
+        axpy(mask, residual, size, -residual.dot(weights))
+        if residual.dot(residual) <= count * accuracy**2:
+            return Iterated(x, float((right - product).dot(weights)), product, steps)
         descent = precondition(residual) * mask
-        descent -= shift * descent.sum()
-        alignment = residual @ descent
-        direction, before = descent + alignment / before * direction, alignment
+        axpy(shift, descent, size, -descent.dot(mask))
+        alignment = residual.dot(descent)
+        direction, before = axpy(direction, descent, size, alignment / before), alignment
         image = symv(1, hessian.T, direction)
-        length = alignment / (direction @ image)
-        x, product = x + length * direction, product + length * image
-        residual = residual - length * image * mask
+        length = alignment / direction.dot(image)
+        axpy(direction, x, size, length)
+        axpy(image, product, size, length)
+        axpy(image * mask, residual, size, -length)
     return None
 
 
 class Nystrom:
-    """H ≈ ΦᵀΦ + δI from a few of its rows, as a preconditioner (Frangella, Tropp and Udell, 2023).
+    """H ≈ ΦᵀΦ + D from a few of its rows, as a preconditioner (Frangella, Tropp and Udell, 2023).
 
-    A few large eigenvalues would otherwise set the number of steps.
+    A few large eigenvalues would otherwise set the number of steps. D is the rest of H's diagonal.
     """
 
     def __init__(self, hessian: Floats, rank: int) -> None:
-        from scipy.linalg import solve_triangular
+        from scipy.linalg.lapack import dpotrf, dtrtri
 
-        rows = np.arange(rank) * len(hessian) // rank
-        scale = float(hessian.trace()) / len(hessian)
-        corner = hessian[np.ix_(rows, rows)] + 1e-4 * scale * np.eye(rank)
-        inverse = solve_triangular(np.linalg.cholesky(corner), np.eye(rank), lower=True)
-        self.factor = inverse.astype(hessian.dtype) @ hessian[rows]
-        explained = float(np.vdot(self.factor, self.factor)) / len(hessian)
-        self.ridge = max(scale - explained, 1e-3 * scale)
-        self.inner = self.factor @ self.factor.T
+        rows, diagonal = np.arange(rank) * len(hessian) // rank, hessian.diagonal()
+        corner = hessian[np.ix_(rows, rows)] + 1e-4 * diagonal.mean() * np.eye(rank)
+        inverse = dtrtri(dpotrf(corner, lower=True)[0], lower=True)[0]
+        factor = inverse.astype(hessian.dtype) @ hessian[rows]
+        rest = diagonal - np.einsum("ij,ij->j", factor, factor)
+        rest[rows] = rest.mean()  # these are explained only because they were chosen
+        self.scale = np.maximum(rest, 1e-3 * diagonal.mean()) ** -0.5
+        self.factor = factor * self.scale
+        self.inner = self.factor @ self.factor.T + np.eye(rank, dtype=hessian.dtype)
 
     def on(self, free: Array) -> Preconditioner:
-        """δ times the inverse on these rows, by the Woodbury identity."""
+        """The inverse on these rows, by the Woodbury identity."""
         held = self.factor[:, ~free]
-        inner = self.inner - held @ held.T
-        inner.flat[:: len(inner) + 1] += self.ridge
-        invert = cholesky(inner)
-        return lambda values: values - invert(self.factor @ values) @ self.factor
+        invert = cholesky(self.inner - held @ held.T)
+
+        def precondition(values: Floats) -> Floats:
+            scaled = values * self.scale
+            return (scaled - invert(self.factor.dot(scaled)).dot(self.factor)) * self.scale
+
+        return precondition

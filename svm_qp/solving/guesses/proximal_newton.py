@@ -8,6 +8,8 @@ certified afterwards.
 This is the semismooth Newton augmented Lagrangian method of Li, Sun and Toh (2018).
 """
 
+from collections import deque
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,26 +23,48 @@ _NARROWING = 6
 _SMALLEST_WORKING_SET = 1500
 
 
+def cold_start(
+    program: Program, intercept: float, cost: float | None
+) -> tuple[Floats, Floats, float]:
+    """The x, multipliers and σ to start from when nothing is known."""
+    multipliers, features = np.zeros(len(program.target)), slice(program.features)
+    multipliers[program.features :] = intercept
+    sample = program.columns[:: 1 + program.size // 100, features]
+    typical = np.mean(sample**2 @ (1 / program.softness[features])) or 1
+    return np.zeros(program.size), multipliers, min(cost or np.inf, 10 / typical)
+
+
 def newton_guess(
     program: Program, x: Floats, multipliers: Floats, sigma: float, floor: float = 0
 ) -> Floats:
-    """Stops once a round leaves every variable in its place, or the gradient is under `floor`."""
+    """The x of the last of `newton_rounds`."""
+    return deque(newton_rounds(program, x, multipliers, sigma, floor), maxlen=1).pop()[0]
+
+
+def newton_rounds(
+    program: Program, x: Floats, multipliers: Floats, sigma: float, floor: float = 0
+) -> Iterator[tuple[Floats, Floats, float]]:
+    """x, the multipliers and σ after each round.
+
+    Stops once a round leaves every variable in its place, or the gradient is under `floor`.
+    """
     lower, upper = program.box.limits
     before, inside, last_move = None, program.size, 0.0
     for _ in track(range(30), "Approaching the optimum"):
         centre = x
         x, multipliers = _round(program, centre, multipliers, sigma, inside)
+        yield x, multipliers, sigma
         places = (x > lower).astype(np.int8) + (x >= upper)
         inside, move = int(np.count_nonzero(places == 1)), np.abs(x - centre).max()
         same = before is not None and np.array_equal(places, before)
         if same and inside <= len(multipliers):
-            break
+            return
         # The band need not get thin: when β = 0 a whole class lies on the margin.
         converged = program.diagonal is not None or move <= min(1e-9 * np.abs(x).max(), last_move)
         if (same and converged) or move <= floor * sigma:
-            return _proximal_step(program, x, multipliers, sigma, allowed_changes=0)[0]
+            yield *_proximal_step(program, x, multipliers, sigma, allowed_changes=0), sigma
+            return
         before, sigma, last_move = places, sigma * _NARROWING, move * (before is not None)
-    return x
 
 
 def _round(
@@ -67,6 +91,8 @@ def _proximal_step(
 
     Stops after a full step that moves at most the share `allowed_changes` of the band in or out.
     """
+    from scipy.linalg.lapack import dgesv
+
     columns, softness = program.columns, program.softness
     step_size: Any = sigma if program.diagonal is None else 1 / (1 / sigma + program.diagonal)
     unclipped = (centre / sigma - program.linear - columns @ multipliers) * step_size
@@ -82,9 +108,8 @@ def _proximal_step(
         )
         right_side = program.target + softness * multipliers
         residual = x @ columns - right_side
-        try:
-            step = np.linalg.solve(hessian, residual)
-        except np.linalg.LinAlgError:
+        _, _, step, failed = dgesv(hessian.T, residual, overwrite_a=True)
+        if failed:
             break
         first_slope, gradient_rate = -residual @ step, columns @ step
         is_rounding = step @ step <= 1e-26 * (multipliers @ multipliers)

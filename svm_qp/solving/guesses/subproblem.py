@@ -1,28 +1,27 @@
-"""The dual on one working set, with the other variables held, and three ways to improve it."""
-
-from collections.abc import Callable
+"""The dual on one working set, with the other variables held, and four ways to improve it."""
 
 import numpy as np
 
+from svm_qp.data.arithmetic import Solver
+from svm_qp.data.kernels.blocks import sub_block
 from svm_qp.data.numbers import Array, Floats, Indices
-from svm_qp.solving.active_set.cholesky import cholesky
+from svm_qp.solving.active_set.cholesky import ReusedFactor, cholesky
 from svm_qp.solving.active_set.program import Program
 from svm_qp.solving.guesses.conjugate_gradients import Nystrom, conjugate_gradients
-
-Step = tuple[Floats, float]
-"""A change in the variables, and one in the intercept."""
+from svm_qp.solving.guesses.interior_point import KktSolver, Step, interior_point
 
 
 class Subproblem:
     """minimise ½dᵀHd + gᵀd subject to Σd = total and lower ≤ d ≤ upper, for a step d from x.
 
-    H may be in float32. Its rounding is then relative to the step, and not to x.
+    `gradient` is g, on these rows alone. H may be in float32. Its rounding is then relative
+    to the step, and not to x.
     """
 
     def __init__(self, program: Program, rows: Indices, x: Floats, gradient: Floats) -> None:
-        self.hessian = program.block(rows)
+        self.rows, self.hessian = rows, program.block(rows, keep=False)
         dtype = self.hessian.dtype
-        self.x, self.gradient = x[rows], gradient[rows].astype(dtype)
+        self.x, self.gradient = x[rows], gradient.astype(dtype)
         self.total = -float(x.sum()) if len(program.target) else None
         self.bounds = [limit[rows] for limit in program.box.limits]
         self.lower, self.upper = ((bound - self.x).astype(dtype) for bound in self.bounds)
@@ -43,9 +42,10 @@ class Subproblem:
         Hold the variables that leave the box and free the violators, while their count falls.
         """
         step, gradient, free, before = self.start.copy(), self.gradient, self._first_free(), np.inf
+        factor = ReusedFactor(len(step))
         while free.any():
             rows = np.flatnonzero(free)
-            solve = self._kkt_solver(self.hessian.take(rows, 0).take(rows, 1), self.least_ridge)
+            solve = self._kkt_solver(factor.solver(rows, self._block), len(rows))
             change, intercept = solve(-gradient[rows], self._missing(step))
             step[rows] += change
             gradient = self.hessian @ step + self.gradient
@@ -85,19 +85,36 @@ class Subproblem:
             residual = min(reached, residual)
         return None
 
+    def by_interior_points(self) -> Step:
+        """The optimum, even where H is nearly singular."""
+
+        def solver_with(diagonal: Floats) -> KktSolver:
+            shifted = _with_ridge(self.hessian.astype(float), diagonal + self.least_ridge)
+            return self._kkt_solver(cholesky(shifted), len(diagonal))
+
+        return interior_point(
+            lambda step: self.gradient + self.hessian @ step,
+            solver_with,
+            (self.lower, self.upper),
+            self.total,
+            self._typical_size(),
+        )
+
+    def _typical_size(self) -> float:
+        used = self.x[self.x != 0]
+        widest = float((self.upper - self.lower).max())
+        return rms(used) if len(used) else min(1 / self.mean_diagonal, widest)
+
     def admm(self, rho_factor: float) -> tuple[Step, float]:
         """ADMM (Boyd and others, 2011), until the KKT residual is 40% of what it was.
 
         Also returns the factor on ρ to start from next time.
         """
-        used = self.x[self.x != 0]
-        widest = float((self.upper - self.lower).max())
-        size = rms(used) if len(used) else min(1 / self.mean_diagonal, widest)
-        rho = max(2 * rho_factor * rms(self.gradient) / size, self.least_ridge)
+        rho = max(2 * rho_factor * rms(self.gradient) / self._typical_size(), self.least_ridge)
         step, scaled_dual = self.start, (self.projected - self.gradient) / rho
         enough = rms(self.projected) / 2.5
         for _ in range(3):
-            solve = self._kkt_solver(self.hessian.copy(), rho)
+            solve = self._kkt_solver(cholesky(_with_ridge(self.hessian.copy(), rho)), len(step))
             for count in range(1, 41):
                 unclipped, intercept = solve(rho * (step - scaled_dual) - self.gradient, self.total)
                 relaxed = 1.7 * unclipped - 0.7 * step + scaled_dual
@@ -115,10 +132,13 @@ class Subproblem:
             rho, scaled_dual, rho_factor = rho * change, scaled_dual / change, rho_factor * change
         return (step, intercept), rho_factor
 
-    def _kkt_solver(self, block: Floats, ridge: float) -> Callable[[Floats, float | None], Step]:
-        """(right, total) ↦ the d and b with (block + ridge·I)d + b = right and Σd = total."""
-        block.flat[:: len(block) + 1] += ridge
-        invert, ones = cholesky(block), np.ones(len(block), block.dtype)
+    def _block(self, rows: Indices, columns: Indices) -> Floats:
+        block = sub_block(self.hessian, rows, columns)
+        return _with_ridge(block, self.least_ridge) if rows is columns else block
+
+    def _kkt_solver(self, invert: Solver, size: int) -> KktSolver:
+        """(right, total) ↦ the d and b with Md + b = right and Σd = total, given M's inverse."""
+        ones = np.ones(size, self.hessian.dtype)
         shift = invert(ones)
         shift_total = shift.dot(ones)
 
@@ -145,6 +165,11 @@ class Subproblem:
     def _projected(self, step: Floats, gradient: Floats) -> Floats:
         """The gradient, with 0 where a bound stops the variable from following it."""
         return gradient * np.where(gradient > 0, step > self.lower, step < self.upper)
+
+
+def _with_ridge(block: Floats, ridge: float | Floats) -> Floats:
+    block.flat[:: len(block) + 1] += ridge
+    return block
 
 
 def rms(values: Floats) -> float:

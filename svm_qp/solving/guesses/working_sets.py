@@ -5,6 +5,7 @@ Far from the optimum that small problem is solved roughly, and near it exactly. 
 be right: the answer is finished and certified afterwards.
 """
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,105 +13,174 @@ import numpy as np
 from svm_qp.data.arithmetic import SingularError
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.progress import track
+from svm_qp.optimality.intercept import intercept_shifts
 from svm_qp.solving.active_set.cholesky import cholesky
+from svm_qp.solving.active_set.gram import SINGLE, Gram
 from svm_qp.solving.active_set.program import Program
-from svm_qp.solving.guesses.subproblem import Step, Subproblem, rms
+from svm_qp.solving.guesses.interior_point import Step
+from svm_qp.solving.guesses.subproblem import Subproblem, rms
 
-_LEAST_NEWCOMERS = 200
+_SINGLE_PRECISION_ROWS = 500
+_LEAST_NEWCOMERS = 150
 _CHEAP_PIVOT_ROWS = 200
-"""With fewer free variables, the last violator is best left to the finishing step."""
+"""With fewer free variables, the last violator or two are best left to the finishing step."""
 _ITERATIVE_ROWS = 700
-_SLOW_ROUNDS = 12
+_INTERIOR_POINT_ROWS, _CHEAP_INTERIOR_POINT_ROWS = 800, 60
 
 
-class Iterate(NamedTuple):
+class _Round(NamedTuple):
+    """What a round knows about the point that it starts from."""
+
+    is_near: bool = False
+    few_at_cap: bool = False
+    noise: float = 0
+
+
+@dataclass(eq=False)
+class Search:
+    """A point on its way to the optimum, and what has been learnt about the Gram matrix.
+
+    Attributes:
+        intercept: The multiplier of Σx = 0, if the program has that equality.
+        settled: Whether x is the optimum of the latest working set.
+        is_smooth: Whether the blocks are so nearly singular that only interior points do well.
+        is_flat: Whether many dependent points are free, as when f ≈ ±1 across a whole class.
+        iterating: Whether conjugate gradients converge quickly. None until they have been tried.
+    """
+
+    program: Program
+    gram: Gram
     x: Floats
     intercept: float
-    """The multiplier of Σx = 0, if the program has that equality."""
     settled: bool = False
-    """Whether x is the optimum of the latest working set."""
-    stalled: bool = False
-    """Whether the method gave up, as it does on a nearly singular Gram matrix."""
+    is_smooth: bool = False
     iterating: bool | None = None
-    """Whether conjugate gradients converge quickly here. None until they have been tried."""
+    is_flat: bool = False
+    rho_factor: float = 1
+    failed_pivots: int = 0
+    next_rank_check: int = 500
 
+    def converge(self) -> bool:
+        """Improve x until hardly any variable violates its KKT condition, in float32 if that pays.
 
-def working_set_guess(program: Program, start: Iterate) -> Iterate:
-    """Improve `start` until hardly any variable violates its KKT condition."""
-    x, intercept, settled = start.x.copy(), start.intercept, start.settled
-    (lower, upper), strategy = program.box.limits, _Strategy(program, start.iterating)
-    near_misses = 0
-    for rounds in track(range(50 + program.size // 200), "Approaching the optimum"):
-        multipliers = np.full(len(program.target), intercept)
-        gradient, noise = program.gradient(x, multipliers), program.rounding(x, multipliers)[0]
-        rising, falling = x < upper, x > lower
-        (free,) = (rising & falling).nonzero()
-        violation = np.where(rising, -gradient, gradient) * (rising ^ falling)
-        violators = int(np.count_nonzero(violation > 10 * noise))
-        near_misses += violators <= 2
-        tolerated = 1 if len(free) < _CHEAP_PIVOT_ROWS else 0
-        if near_misses > 3 or (settled and violators <= tolerated):
-            return Iterate(x, intercept, settled, iterating=strategy.iterating)
-        if strategy.finds_singular(free, rounds):
-            break
-        # As many that can rise as can fall, so that Σx = 0 lets them move.
-        half = strategy.newcomers(len(free), violators) // 2
-        sides = rising & ~falling, falling & ~rising
-        rows = np.concatenate([free, *(_worst(violation, side, half) for side in sides)])
-        part = Subproblem(program, rows, x, gradient)
-        is_near = violators <= len(free) // 5 + 5
-        few_at_cap = int(np.count_nonzero(x)) < 1.25 * len(free)
-        try:
-            (step, change), settled = strategy.improve(part, is_near, few_at_cap, float(noise[0]))
-        except SingularError:
-            break
-        if not np.isfinite(step).all():
-            break
-        x[rows], intercept = part.after(step), intercept + change
-    return Iterate(x, intercept, stalled=True)
+        False if that fails, as it does where hundreds of dependent points lie on the margin.
+        """
+        may_be_rough = self.program.size > _SINGLE_PRECISION_ROWS and not self.is_smooth
+        if may_be_rough and (single := self.gram.single) is not None:
+            if self._rounds(replace(self.program, numbers=SINGLE, gram=single)):
+                return True
+            self.settled = False
+        return not self.is_flat and self._rounds(self.program)
 
+    def settle_the_margin(self, estimate: Floats) -> None:
+        """Solve for just the points that an estimate of the gradient puts near the margin."""
+        program, violation = self.program, self.program.box.violation(self.x, estimate)
+        count = 3 * int(np.count_nonzero(violation > 0)) // 2 + 40
+        if count > _INTERIOR_POINT_ROWS:
+            return
+        rows, self.is_smooth = _worst(violation, violation > -np.inf, count), True
+        gradient = program.linear[rows] + self.gram.between(rows, self.x) + self.intercept
+        if program.diagonal is not None:
+            gradient += program.diagonal[rows] * self.x[rows]
+        self._improve(Subproblem(program, rows, self.x, gradient), _Round())
 
-class _Strategy:
-    """Chooses the size and the method of each round, by what has worked so far."""
+    def _rounds(self, program: Program) -> bool:
+        x, (lower, upper), near_misses = self.x, program.box.limits, 0
+        is_single = program.numbers is SINGLE
+        for count in track(range(50 + program.size // 200), "Approaching the optimum"):
+            multipliers = np.full(len(program.target), self.intercept)
+            gradient, noise = program.gradient(x, multipliers), program.rounding(x, multipliers)[0]
+            rising, falling = x < upper, x > lower
+            (free,) = (rising & falling).nonzero()
+            if len(multipliers) and (len(free) == 0 or (count == 0 and not self.settled)):
+                gradient = self._with_best_intercept(gradient, rising, falling, free)
+            held = rising ^ falling
+            violation = np.where(rising, -gradient, gradient) * held
+            violators = int(np.count_nonzero(violation > noise * (1 if is_single else 10)))
+            near_misses += violators <= 2
+            tolerated = 2 if len(free) < _CHEAP_PIVOT_ROWS else 0
+            if near_misses > 3 or (self.settled and violators <= tolerated):
+                close_calls = int(np.count_nonzero(held & (abs(gradient) < noise)))
+                return not is_single or (self.settled and close_calls < 5)
+            self.is_flat = self._has_dependent(free)
+            if self.is_flat:
+                return False
+            is_near = violators <= len(free) // 5 + 5
+            # As many that can rise as can fall, so that Σx = 0 lets them move.
+            half = self._newcomers(len(free), violators, is_near) // 2
+            newcomers = [_worst(violation, held & side, half) for side in (rising, falling)]
+            rows = np.concatenate([free, *newcomers])
+            few_at_cap = int(np.count_nonzero(x)) < 1.25 * len(free)
+            state = _Round(is_near, few_at_cap, float(noise[0]))
+            if not self._improve(Subproblem(program, rows, x, gradient[rows]), state):
+                return False
+        return False
 
-    def __init__(self, program: Program, iterating: bool | None) -> None:
-        self.program, self.rho_factor, self.next_rank_check = program, 1.0, 500
-        self.is_narrow = program.gram is not None and program.gram.is_narrow
-        self.iterating = True if iterating is None and self.is_narrow else iterating
+    def _with_best_intercept(
+        self, gradient: Floats, rising: Array, falling: Array, free: Indices
+    ) -> Floats:
+        """An intercept that is left over from another problem would make false violators."""
+        if len(free):
+            shift = -gradient[free].mean()
+        elif rising.any() and falling.any():
+            shift = sum(intercept_shifts(gradient, rising, falling)) / 2
+        else:
+            shift = 0
+        self.intercept += shift
+        return gradient + shift
 
-    def newcomers(self, free: int, violators: int) -> int:
-        if self.is_narrow and self.iterating:  # nearly every point will be free
-            return 2 * self.program.size
+    def _newcomers(self, free: int, violators: int, is_near: bool) -> int:
+        if self.iterating is not False and not self.is_smooth and self.gram.is_narrow:
+            self.iterating = True
+            return 2 * self.program.size  # nearly every point will be free
         growth = 3 * free // 5 if self.iterating else free // 3
-        return min(max(_LEAST_NEWCOMERS, self.program.size // 20, growth), 4 * violators // 3 + 8)
+        # Near the end, take those that may become violators too, so that this round is the last.
+        wanted = 3 * violators if is_near else 4 * violators // 3
+        return min(max(_LEAST_NEWCOMERS, self.program.size // 25, growth), wanted + 8)
 
-    def improve(
-        self, part: Subproblem, is_near: bool, few_at_cap: bool, noise: float
-    ) -> tuple[Step, bool]:
-        """A step, and whether it reaches the subproblem's optimum."""
-        size = len(part.x)
+    def _improve(self, part: Subproblem, state: _Round) -> bool:
+        """False if rounding has broken the step."""
+        try:
+            step, change = self._step(part, state)
+        except SingularError:
+            return False
+        if not np.isfinite(step).all():
+            return False
+        self.x[part.rows], self.intercept = part.after(step), self.intercept + change
+        return True
+
+    def _step(self, part: Subproblem, state: _Round) -> Step:
+        """Chooses the method by what has worked so far."""
+        size, (is_near, few_at_cap, noise) = len(part.rows), state
         worth_iterating = self.iterating or (self.iterating is None and (few_at_cap or is_near))
-        if worth_iterating and size > _ITERATIVE_ROWS:
+        if worth_iterating and size > _ITERATIVE_ROWS and not self.is_smooth:
             residual = rms(part.projected)
-            accuracy = max(noise, residual / 1e4) if is_near else residual / 4
+            accuracy = max(noise / 3, residual / 1e4) if is_near else residual / 4
             # That many steps take about as long as the Cholesky factors that they replace.
             found = part.pivot_inexactly(accuracy, size // (5 if is_near else 12))
-            self.iterating = found is not None
+            self.iterating, self.settled = found is not None, is_near
             if found is not None:
-                return found, is_near
+                return found
+        self.settled = True
         if is_near and (found := part.pivot_in_blocks()) is not None:
-            return found, True
+            return found
+        self.failed_pivots += is_near
+        self.is_smooth |= self.failed_pivots > 2 and part.hessian.dtype == float
+        if self.is_smooth and size <= _INTERIOR_POINT_ROWS:
+            return part.by_interior_points()
+        if is_near and size <= _CHEAP_INTERIOR_POINT_ROWS:
+            return part.by_interior_points()
+        self.settled = False
         found, self.rho_factor = part.admm(self.rho_factor)
-        return found, False
+        return found
 
-    def finds_singular(self, free: Indices, rounds: int) -> bool:
-        """Looks at the free variables' Gram matrix when they get many, or progress is slow."""
-        is_due = len(free) > self.next_rank_check or (rounds == _SLOW_ROUNDS and len(free) > 50)
-        if not is_due or self.iterating or self.program.diagonal is not None:
+    def _has_dependent(self, free: Indices) -> bool:
+        """Looks at the free variables' Gram matrix each time that their number has tripled."""
+        if len(free) <= self.next_rank_check or self.iterating or self.program.diagonal is not None:
             return False
-        self.next_rank_check = max(self.next_rank_check, 3 * len(free))
+        self.next_rank_check = 3 * len(free)
         try:
-            cholesky(self.program.block(free[:: 1 + len(free) // 400]), least_pivot=1e-6)
+            cholesky(self.gram.block(free[:: 1 + len(free) // 400], keep=False), least_pivot=1e-6)
         except SingularError:
             return True
         return False
@@ -118,4 +188,4 @@ class _Strategy:
 
 def _worst(violation: Floats, among: Array, count: int) -> Indices:
     (rows,) = among.nonzero()
-    return rows if len(rows) <= count else rows[np.argpartition(-violation[rows], count)[:count]]
+    return rows if len(rows) <= count else rows[violation[rows].argpartition(-count)[-count:]]
