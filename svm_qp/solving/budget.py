@@ -41,7 +41,8 @@ class BudgetTooFineError(ArithmeticError):
     """Rounding ended the search. From `guess`, a finer arithmetic will need about this `work`."""
 
     def __init__(self, answer: Answer, budget: Any, nearer: Estimate | None = None) -> None:
-        dual, on_margin, violators = answer.dual, len(answer.on_margin), np.sum(answer.slack > 0)
+        dual, on_margin = answer.dual, len(answer.on_margin)
+        violators = int(np.count_nonzero(answer.slack))
         x, cost, total_slack, on_margin, violators = nearer or Estimate(
             floats(answer.x), float(answer.cost), float(answer.total_slack), on_margin, violators
         )

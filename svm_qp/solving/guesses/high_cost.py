@@ -118,7 +118,7 @@ def _estimate(
     # α goes onto a bound wherever it is nearer to that than its point is to the margin.
     at_zero, at_cap = point.room / largest < point.multipliers
     x[rows] = y * np.select([at_zero, at_cap], [0, cost * problem.weights], point.room[0])
-    on_margin, violators = np.sum(~at_zero & ~at_cap), np.sum(~at_zero & at_cap)
+    on_margin, violators = int(np.sum(~at_zero & ~at_cap)), int(np.sum(~at_zero & at_cap))
     return Estimate(x, cost, problem.total_slack(point), on_margin, violators)
 
 
@@ -145,10 +145,11 @@ class _LinearProblem(NamedTuple):
         if _relative_gap(low) < _ROUGH_GAP and low.rest[-1] <= highest:
             return low
         high = self._replace(budget=None).solve(highest)
-        if self.total_slack(high) >= self.budget:
+        spare = [self.budget - self.total_slack(point) for point in (low, high)]
+        if spare[1] <= 0:
             return high
-        slacks, logs = map(self.total_slack, (high, low)), np.log([highest, low.rest[-1]])
-        return self.solve(min(np.exp(np.interp(self.budget, list(slacks), logs)), highest))
+        log_cost = np.interp(0, spare, np.log([low.rest[-1], highest]))
+        return self.solve(min(np.exp(log_cost), highest))
 
     def total_slack(self, point: Point) -> Any:
         return self.weights @ point.multipliers[1]
