@@ -35,7 +35,8 @@ def finish(
     with np.errstate(all="ignore"), suitable_threads(points.shape):
         reduced = _Reduced(problem)
         if problem.penalty == "none" and not problem.is_rational:
-            guess = reduced.prove_a_minimiser_exists()
+            reduced.prove_a_minimiser_exists()
+            guess = None
 
     def attempt(numbers: Arithmetic) -> tuple[Minimum, OptimalityCheck] | None:
         nonlocal guess
@@ -64,16 +65,14 @@ class _Reduced:
             self.features = independent_features(problem)
             self.problem = problem.on_columns(self.features)
         self.dependent = np.setdiff1d(every, self.features)[:1]
+        self._in_floats: Minimum | None = None
+        """What the proof that a minimiser exists has found."""
 
     def minimum(self, numbers: Arithmetic, guess: Floats | None) -> Minimum:
         if (self.problem.loss, self.problem.penalty) == ("hinge", "ridge"):
             return ridge_minimum(self.problem, numbers, guess)
-        design, near = Design(self.problem, numbers), None
-        if guess is not None:
-            near = floats(
-                design.from_original(numbers.array(guess[np.append(0, self.features + 1)]))
-            )
-        found = (hinge_minimum if self.problem.loss == "hinge" else smooth_minimum)(design, near)
+        found = self._in_floats if numbers.is_float else None
+        found = found or self._on_the_kept_features(numbers, guess)
         coefficients = self._padded(found.coefficients)
         another = None if found.another is None else self._padded(found.another)
         if len(self.dependent):
@@ -84,8 +83,15 @@ class _Reduced:
             )
         return replace(found, coefficients=coefficients, another=another)
 
-    def prove_a_minimiser_exists(self) -> Floats | None:
-        """Newton's method settling is a proof, and its result a guess. Otherwise decide exactly.
+    def _on_the_kept_features(self, numbers: Arithmetic, guess: Floats | None) -> Minimum:
+        design, near = Design(self.problem, numbers), None
+        if guess is not None:
+            kept = guess[np.append(0, self.features + 1)]
+            near = floats(design.from_original(numbers.array(kept)))
+        return (hinge_minimum if self.problem.loss == "hinge" else smooth_minimum)(design, near)
+
+    def prove_a_minimiser_exists(self) -> None:
+        """Newton's method settling is a proof, and its result is kept. Otherwise decide exactly.
 
         The weights −yᵢuᵢ are positive, and a Newton step that moves no margin by as much as 1
         corrects them to positive weights with Σwᵢyᵢ(1, xᵢ) = 0. No hyperplane separates those.
@@ -93,13 +99,13 @@ class _Reduced:
         with suppress(ArithmeticError):
             found = smooth_minimum(Design(self.problem, FLOATS), None, most_steps=20)
             if not found.inaccurate:
-                return self._padded(found.coefficients)
+                self._in_floats = found
+                return
         try:
             refuse_if_separated(self.problem)
         except NoMinimiserError as error:
             error.beta = tuple(self._padded(np.array([error.beta0, *error.beta]))[1:].tolist())
             raise
-        return None
 
     def _padded(self, coefficients: Array) -> Array:
         padded = np.full(1 + self.whole.points.shape[1], coefficients[0] - coefficients[0])

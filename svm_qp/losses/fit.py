@@ -74,6 +74,7 @@ class LossFit(Result):
     arithmetic: str
     solver: str
     classifier: Classifier
+    _in_fractions: ExactLossFit | None = None
 
     plot = Shorthand(lambda: svm_qp.plots.plot_loss_fit)
     evaluate = Shorthand(lambda: svm_qp.evaluate)
@@ -91,13 +92,10 @@ class LossFit(Result):
         """Fractions for the hinge and squared losses. The others have irrational answers."""
         if not self.problem.is_rational:
             return None
+        if self._in_fractions is not None:
+            return self._in_fractions
         guess = np.append(self.beta0, self.beta) if self.unique else None
-        found, _ = finish(self.problem, guess, [RATIONALS])
-        fields = _fields(
-            self.problem, found, RATIONALS.export, lambda v: tuple(map(RATIONALS.export, v))
-        )
-        del fields["total_loss"]
-        return ExactLossFit(**fields)
+        return _exact_fit(self.problem, finish(self.problem, guess, [RATIONALS])[0])
 
     def decision_function(self, X: Observations) -> Floats:
         """Return f(x) for each row of X.
@@ -192,7 +190,14 @@ def certified_fit(
         arithmetic=numbers.name,
         solver=solver,
         classifier=Classifier(Linear(), numbers, beta, one, beta0, problem.points[[]]),
+        _in_fractions=None if numbers.eps else _exact_fit(problem, found),
     )
+
+
+def _exact_fit(problem: LossProblem, found: Minimum) -> ExactLossFit:
+    fields = _fields(problem, found, RATIONALS.export, lambda v: tuple(map(RATIONALS.export, v)))
+    del fields["total_loss"]
+    return ExactLossFit(**fields)
 
 
 def _fields(problem: LossProblem, found: Minimum, number: Any, array: Any) -> dict[str, Any]:
