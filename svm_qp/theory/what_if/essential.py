@@ -67,6 +67,11 @@ def essential_points(fit: Solution) -> EssentialPoints:
     # If a point with no slack can go, some optimal α is 0 there. A budget may switch cost for it.
     only_alpha = fit.alpha_unique and fit.settled and fit.problem.budget is None
     sure = (fit.alpha > 0) & ((clear & only_alpha) | _irreplaceable(fit))
+    spare = _room_among_copies(fit)
+    if fit.kernel.is_strictly_definite and fit.problem.cost is not None:
+        sure |= clear & (spare < 0)  # only its copies could stand in
+    suspects &= ~(clear & (spare > 0))
+    clear &= suspects
     essential = [
         *np.flatnonzero(sure),
         *_essential_without_slack(fit, np.flatnonzero(clear & ~sure)),
@@ -91,6 +96,22 @@ def _irreplaceable(fit: Solution) -> Array:
         on_margin = np.bincount(place, weights=fit.functional_margins == 1)[place]
         flags |= (np.bincount(place)[place] == 1) | (has_slack & (on_margin == 0))
     return flags
+
+
+def _room_among_copies(fit: Solution) -> Array:
+    """For a point on the margin: +1 if its copies can take over its α, −1 if not, 0 if unclear.
+
+    With room to spare they stay strictly between their bounds, and so keep β₀ where it is too.
+    """
+    _, group = group_repeats(fit.data.points, fit.data.y)
+    weights, leeway = fit.problem.weight_column.floats[:, 0], 10 * tolerances.NEAR_THE_MARGIN
+    alpha, others = (
+        np.bincount(group, fit.alpha)[group],
+        np.bincount(group, weights)[group] - weights,
+    )
+    room = np.where(others > 0, np.inf, -alpha) if fit.cost is None else fit.cost * others - alpha
+    is_clear = np.minimum(alpha, abs(room)) > leeway * fit.alpha.max()
+    return np.where(is_clear & (not fit.problem.squared_slack), np.sign(room), 0)
 
 
 def _beyond_the_margin_points(fit: Solution) -> Array:
