@@ -222,6 +222,8 @@ QUICK_SOLVER_WORK = {"CLARABEL": 350_000, "ECOS": 350_000, "OSQP": 100_000}
 """The rows × (columns + 10) that each solver gets through in about a second."""
 MAIN_SOLVER_WORK = 2_000_000
 """Up to this, CLARABEL still takes a verification's main formulation."""
+SLOW_STALL_WORK = 15_000
+"""Past this, OSQP takes over a quarter of a second to run out of iterations."""
 
 # Judging a user's own CVXPY problem.
 SAME_POINT = 1e-3

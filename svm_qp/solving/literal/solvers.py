@@ -26,6 +26,8 @@ SECOND_TRY: Settings = {
     "OSQP": {**TIGHT["OSQP"], "adaptive_rho": 0, "rho": 1.0, "max_iter": 40_000},
 }
 """Where a multiplier is not unique, OSQP's adaptive step size ρ can stall. A fixed one does not."""
+IMPATIENT: Settings = {"OSQP": {"max_iter": 4_000}}
+"""On top of those, for data on which the solver has already run out of iterations."""
 
 ANSWERED = (cp.OPTIMAL, cp.OPTIMAL_INACCURATE)
 

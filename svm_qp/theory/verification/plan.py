@@ -25,6 +25,8 @@ class VerificationPlan:
     left_out: list[str] = field(default_factory=list)
     retried_in_vain: set[str] = field(default_factory=set)
     """Solvers whose second try failed. On these data another would only add a long wait."""
+    stalled: set[str] = field(default_factory=set)
+    """Solvers that ran long and got no answer. They get fewer iterations from then on."""
 
 
 def make_plan(problem: SvmProblem, margin: float) -> VerificationPlan:
@@ -73,8 +75,7 @@ def _within_reach(problem: SvmProblem, forms: list[SvmForm]) -> VerificationPlan
         )
         if is_main:
             allowed["CLARABEL"] = tolerances.MAIN_SOLVER_WORK
-        # The numbers in the matrix, and ten for each point's own variables and constraints.
-        work = problem.data.n * (form.width(problem) + 10)
+        work = solver_work(form, problem)
         plan.solvers[form] = [each for each in able if work <= allowed[each]]
         too_slow[form] = ", ".join(each for each in able if work > allowed[each])
     if plan.untested:
@@ -88,6 +89,11 @@ def _within_reach(problem: SvmProblem, forms: list[SvmForm]) -> VerificationPlan
             "of them."
         )
     return plan
+
+
+def solver_work(form: SvmForm, problem: SvmProblem) -> int:
+    """The numbers in the matrix, and ten for each point's own variables and constraints."""
+    return problem.data.n * (form.width(problem) + 10)
 
 
 def _grouped(reasons: dict[SvmForm, str | None]) -> dict[str, list[SvmForm]]:

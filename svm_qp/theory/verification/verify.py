@@ -17,11 +17,11 @@ from svm_qp.solving.as_solution import as_solution
 from svm_qp.solving.finish import Certified, finish
 from svm_qp.solving.literal.feature_space import in_feature_space
 from svm_qp.solving.literal.forms.base import SvmForm
-from svm_qp.solving.literal.solvers import SECOND_TRY, TIGHT, run
+from svm_qp.solving.literal.solvers import IMPATIENT, SECOND_TRY, TIGHT, Settings, run
 from svm_qp.theory.verification import identities
 from svm_qp.theory.verification.checks import CERTIFIED, IdentityCheck, Outcome, SolverRun
 from svm_qp.theory.verification.inseparable import agrees_there_is_no_solution
-from svm_qp.theory.verification.plan import VerificationPlan, make_plan
+from svm_qp.theory.verification.plan import VerificationPlan, make_plan, solver_work
 from svm_qp.theory.verification.quantities import compared_quantities
 from svm_qp.theory.verification.reference import Reference
 from svm_qp.theory.verification.report import Verification
@@ -102,16 +102,26 @@ def _solve_with_each(
 ) -> Iterator[tuple[SolverRun, cp.Problem]]:
     for solver in plan.solvers[form]:
         literal = form.build(problem)
-        status = run(literal, solver, TIGHT)
+        status = _run_within_reason(literal, solver, TIGHT, plan)
+        if status == cp.USER_LIMIT and solver_work(form, problem) > tolerances.SLOW_STALL_WORK:
+            plan.stalled.add(solver)
         stalled = status in (cp.USER_LIMIT, cp.OPTIMAL_INACCURATE)
         if stalled and solver in SECOND_TRY and solver not in plan.retried_in_vain:
             again = form.build(problem)
-            if run(again, solver, SECOND_TRY) == cp.OPTIMAL:
+            if _run_within_reason(again, solver, SECOND_TRY, plan) == cp.OPTIMAL:
                 literal, status = again, cp.OPTIMAL
             else:
                 plan.retried_in_vain.add(solver)
         raw = form.read(problem, literal) if status in cp.settings.SOLUTION_PRESENT else None
         yield SolverRun(form.name, solver, status, raw), literal
+
+
+def _run_within_reason(
+    literal: cp.Problem, solver: str, settings: Settings, plan: VerificationPlan
+) -> str:
+    if solver in plan.stalled:
+        settings = {solver: {**settings[solver], **IMPATIENT.get(solver, {})}}
+    return run(literal, solver, settings)
 
 
 def _not_testable(reference: Reference, checks: list[IdentityCheck]) -> Iterator[str]:
