@@ -59,8 +59,14 @@ def intercept_interval(y: Array, projections: Array) -> tuple[Any, Any]:
     The loss's slope in β₀ starts at −n₊ and rises by 1 at each yᵢ − βᵀxᵢ.
     """
     positives = np.count_nonzero(y > 0)
-    kinks = np.sort(y - projections)
-    return kinks[positives - 1], kinks[positives]
+    kinks = y - projections
+    # Long fractions are slow to compare, so only those that floats cannot tell apart are sorted.
+    rough = floats(kinks)
+    low, high = np.sort(rough)[[positives - 1, positives]]
+    leeway = 4 * FLOATS.eps * max(abs(low), abs(high))
+    close = np.sort(kinks[(rough >= low - leeway) & (rough <= high + leeway)])
+    first = positives - 1 - np.count_nonzero(rough < low - leeway)
+    return close[first], close[first + 1]
 
 
 def _is_doubtful(design: Design, vertex: Vertex) -> bool:

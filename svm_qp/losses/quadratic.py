@@ -31,6 +31,7 @@ class QuadraticModel:
         self.gradient = numbers.dot(self.slopes, design.columns) + 2 * self.ridge * b
         if numbers.is_float and not np.isfinite(self.gradient).all():
             raise OverflowError
+        self._known, self._known_hessian = np.arange(0), numbers.zeros(0, 0)
 
     @cached_property
     def slope_noise(self) -> Floats:
@@ -67,10 +68,21 @@ class QuadraticModel:
         return self.design.numbers.dot(columns.T, columns * self.curvatures[:, None])
 
     def hessian(self, active: Indices) -> Array:
-        """Of the loss alone, on these columns."""
+        """Of the loss alone, on these columns. From one call to the next, few are new."""
         if self._whole_hessian is not None:
             return self._whole_hessian[np.ix_(active, active)]
-        return self._curvature_of(self.design.columns[:, active])
+        is_new, columns = ~np.isin(active, self._known), self.design.columns[:, active]
+        if is_new.all():
+            block = self._curvature_of(columns)
+        else:
+            places = np.zeros(len(self.b), dtype=np.intp)
+            places[self._known] = np.arange(len(self._known))
+            block = self._known_hessian[np.ix_(places[active], places[active])]
+            weighted = columns[:, is_new] * self.curvatures[:, None]
+            block[:, is_new] = new = self.design.numbers.dot(columns.T, weighted)
+            block[is_new] = new.T
+        self._known, self._known_hessian = active, block
+        return block.copy()
 
     def hessian_times(self, steps: Array) -> Array:
         """The loss's Hessian times a vector, or times each column of a matrix."""

@@ -19,9 +19,11 @@ from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import FLOATS, Arithmetic, SingularError, floats
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.progress import track
+from svm_qp.solving.guesses.hinge_problem import HingeProblem, has_converged
 
 _PERTURBATION = 1e-7
 _STALLS_BEFORE_BLAND = 30
+_MANY_UNKNOWNS, _MOST_ROUNDS = 100, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,9 +156,38 @@ def lowest_vertex(hinges: Hinges, near: Floats | None = None) -> Vertex:
         FLOATS, floats(hinges.rows), floats(hinges.targets) - shifts, floats(hinges.lasso)
     )
     try:
+        near = _interior_guess(rough) if near is None else near
         return _descend(hinges, _descend(rough, _basis_near(rough, near)).basis)
     except ArithmeticError:
         return _descend(hinges, Basis.of(hinges))
+
+
+def _interior_guess(hinges: Hinges) -> Floats | None:
+    """With hundreds of active columns, the simplex method alone takes thousands of slow pivots.
+
+    At most n columns are active, so wide data are solved on those that correlate most.
+    """
+    (n, k), lasso = hinges.rows.shape, hinges.lasso
+    if min(n, k) < _MANY_UNKNOWNS or (not lasso.any() and n < 2 * k):  # the rows may all be met
+        return None
+    b, weights, kept = np.zeros(k), np.ones(n), np.zeros(k, dtype=bool)
+    for _ in range(_MOST_ROUNDS):
+        ratios = np.where(lasso > 0, abs(weights @ hinges.rows) / np.where(lasso, lasso, 1), np.inf)
+        if kept.any() and ratios[~kept].max(initial=0) <= 1:
+            break
+        kept = np.isin(np.arange(k), np.argsort(-ratios, kind="stable")[: 2 * n])
+        # Each |bⱼ| is the sum of two hinges at 0.
+        axes, prices = np.eye(kept.sum())[lasso[kept] > 0], lasso[kept & (lasso > 0)]
+        rows = np.vstack([hinges.rows[:, kept], axes, -axes])
+        targets = np.append(hinges.targets, np.zeros(2 * len(axes)))
+        point = HingeProblem(rows, 0, np.concatenate([np.ones(n), prices, prices]), targets).solve(
+            1
+        )
+        if not has_converged(point):
+            return None
+        b, weights = np.zeros(k), point.room[0, :n]
+        b[kept] = point.rest[:-1]
+    return b
 
 
 def _descend(hinges: Hinges, basis: Basis) -> Vertex:
