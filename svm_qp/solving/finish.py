@@ -178,9 +178,10 @@ def _is_final(answer: Answer, last: bool) -> bool:
 
 
 def _violators(answer: Answer) -> int:
-    """How many points break the KKT conditions by more than rounding. Each will take a pivot."""
+    """How many held variables break their condition by more than rounding. Each takes a pivot."""
     rounding, _ = answer.program.rounding(answer.x, answer.optimum.multipliers)
-    return int(np.sum(answer.violators & (np.abs(floats(answer.residual)) > rounding)))
+    clear = answer.violators & (np.abs(floats(answer.residual)) > rounding)
+    return int(np.count_nonzero(np.delete(clear, answer.optimum.face.free)))
 
 
 def is_affordable(answer: Answer) -> bool:

@@ -67,16 +67,23 @@ def budget_guess(program: Program, weights: Floats, budget: float, cost: float) 
 
 
 def _hard_margin_guess(program: Program, gram: Gram) -> Floats | None:
-    """The optimum at the highest cost that floats allow, if no slack is left there."""
+    """The optimum at the highest cost that floats allow, unless too much slack is left there.
+
+    Where the rank is too high for that, a sample may still show the overlap: more points only add.
+    """
     if not gram.kernel.is_strictly_definite:
         return None  # perhaps inseparable, which pivoting finds soonest
-    cost = _highest_cost(gram)
-    if (found := _estimate(program, gram, np.full(program.size, cost), 0, cost)) is None:
-        return None
-    # A finer arithmetic would take a pivot for each, and each at least one pass over these rows.
-    if not is_allowed(work := found.violators * found.on_margin * program.size):
-        raise OverlapError(work)
-    return None if found.violators else found.x
+    cost, n = _highest_cost(gram), program.size
+    found = whole = _estimate(program, gram, np.full(n, cost), 0, cost)
+    if whole is None and n > _MOST_RANK:
+        in_sample = np.arange(n) % (1 + n // _MOST_RANK) == 0
+        found = _estimate(program, gram, np.where(in_sample, cost, 0), 0, cost)
+    if found is not None:
+        # In a finer arithmetic each takes a pivot: two passes over these rows, and their system.
+        work = found.violators * (2 * found.on_margin * n + found.on_margin**3 / 25)
+        if not is_allowed(work):
+            raise OverlapError(work)
+    return None if whole is None else whole.x
 
 
 def _largest_entry(gram: Gram) -> float:
