@@ -14,7 +14,7 @@ from benchmarks.measure import Measurement, measure
 from benchmarks.row import Row
 
 USUAL_TOPICS = (
-    *("linear", "kernels", "batches", "classroom", "losses"),
+    *("linear", "kernels", "batches", "waits", "classroom", "losses"),
     *("files", "command_line", "explorer", "documents"),
 )
 TOPICS = (*USUAL_TOPICS, "duality", "homework")

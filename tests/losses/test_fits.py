@@ -3,11 +3,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
 import svm_qp as svm
-from svm_qp.losses import finish
+from svm_qp.losses import finish, simplex
+from tests.counting import calls_to
 
 LOSSES = ["hinge", "logistic", "exponential", "squared"]
 
@@ -174,3 +176,32 @@ def test_the_literal_problem_is_reachable(heart):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(svm.InputError, match=message):
         svm.solve_loss([-1, 1], [-1, 1], **options)
+
+
+@pytest.mark.parametrize("columns", [110, 600])
+def test_a_large_hinge_with_the_lasso_takes_few_pivots(columns, monkeypatch):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(120, columns)), random.choice([-1, 1], 120)
+    vertices = calls_to(monkeypatch, simplex, "Vertex")
+    fit = svm.solve_loss(X, y, loss="hinge", penalty="lasso", lam=2)
+    assert len(vertices) < 20
+    # Its dual: max Σu subject to |Σuyx| ≤ λ, Σuy = 0 and 0 ≤ u ≤ 1.
+    sums = np.vstack([X.T * y, -X.T * y])
+    dual = linprog(-np.ones(120), sums, np.full(len(sums), 2), [y], [0], (0, 1))
+    assert fit.objective == pytest.approx(-dual.fun, rel=1e-8)
+
+
+def test_printing_a_rational_fit_solves_nothing(monkeypatch):
+    fit = svm.solve_loss([-1, 0, 1], [1, 2, 6], loss="squared", penalty="lasso", lam=3)
+    solves = calls_to(monkeypatch, finish, "smooth_minimum")
+    assert "7/4" in str(fit)
+    assert solves == []
+
+
+def test_the_proof_that_a_minimiser_exists_is_the_fit(monkeypatch):
+    X, y = load_breast_cancer(return_X_y=True)
+    solves = calls_to(monkeypatch, finish, "smooth_minimum")
+    fit = svm.solve_loss(X[:, :2], y, loss="logistic", penalty=None)
+    assert len(solves) == 1
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-13).fit(X[:, :2], y)
+    assert_same(fit, peer, 1e-8)

@@ -4,11 +4,16 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+import mpmath
 import numpy as np
 import pytest
+from flint import fmpq
 
 import svm_qp as svm
 from svm_qp.data import limits
+from svm_qp.data.arithmetic import HIGH_PRECISION
+from svm_qp.solving.active_set import pivoting
+from tests.counting import calls_to
 from tests.random_problems import seeds
 
 RADIAL = svm.Radial(1)
@@ -42,6 +47,64 @@ def test_a_hopeless_budget_names_one_that_works(budget):
         svm.solve(X, y, kernel=RADIAL, budget=budget)
     assert f"A budget of {caught.value.budget:g} works" in str(caught.value)
     assert svm.solve(X, y, kernel=RADIAL, budget=caught.value.budget).certificate.passed
+
+
+def total_slack_on_the_face(X, y, fit):
+    """In mpmath, from the fit's places alone. Fails unless they meet the KKT conditions."""
+    with mpmath.workdps(50):
+        points, signs = np.vectorize(lambda x: mpmath.mpf(str(x)))(X), np.where(y, 1, -1)
+        on, inside = np.flatnonzero(fit.functional_margins == 1), np.flatnonzero(fit.slack > 0)
+        squares = ((points[:, None] - points[np.append(on, inside)]) ** 2).sum(axis=2)
+        K_on, K_inside = np.hsplit(np.vectorize(mpmath.exp)(-squares), [len(on)])
+        caps = signs[inside] * mpmath.mpf(fit.cost)
+        matrix = np.block([[K_on[on], np.ones((len(on), 1))], [np.ones(len(on)), 0]])
+        right = [*(signs[on] - K_inside[on] @ caps), -caps.sum()]
+        *a, beta0 = mpmath.lu_solve(matrix.tolist(), right)
+        margins = signs * (K_on @ a + K_inside @ caps + beta0)
+        assert all(0 < alpha < fit.cost for alpha in signs[on] * a)
+        assert (margins[inside] < 1).all()
+        assert (np.delete(margins, np.append(on, inside)) > 1).all()
+        return float((1 - margins[inside]).sum())
+
+
+@pytest.mark.parametrize("budget", [45, 35, 20])
+def test_a_budget_that_needs_a_huge_cost_takes_few_pivots(budget, monkeypatch):
+    X, y = noisy_square(200)
+    faces = calls_to(monkeypatch, pivoting, "_face_minimum")
+    fit = svm.solve(X, y, kernel=RADIAL, budget=budget)
+    assert fit.cost > 1e6
+    assert len(faces) < 40
+    assert total_slack_on_the_face(X, y, fit) == pytest.approx(budget, rel=1e-10)
+
+
+@pytest.mark.parametrize("budget", [None, 250, 50])
+def test_what_is_hopeless_is_refused_with_few_pivots_and_none_in_high_precision(
+    budget, monkeypatch
+):
+    faces = calls_to(monkeypatch, pivoting, "_face_minimum")
+    with pytest.raises(svm.CertificationError):
+        svm.solve(*noisy_square(1000), kernel=RADIAL, budget=budget)
+    assert len(faces) < 200
+    assert all(face.numbers.is_float for face, *_ in faces)
+
+
+def test_a_hard_margin_with_hundreds_of_points_on_it_is_found():
+    rng = np.random.default_rng(1)
+    y = np.arange(600) % 2
+    X = rng.normal(size=(600, 3)) + y[:, None] * 0.87
+    fit = svm.solve(X, y, kernel=svm.Radial(0.28))
+    assert len(fit.support) > 150
+    assert (fit.predict(X) == y).all()
+
+
+def test_high_precision_exponentials_survive_points_far_from_the_origin():
+    """Their exponents are differences of terms near 1e60."""
+    points = np.array([[fmpq(10**30)], [fmpq(10**30) + fmpq(1, 3)], [fmpq(0)]])
+    matrix = RADIAL.matrix(points, points, HIGH_PRECISION)
+    with mpmath.workdps(80):
+        found = mpmath.mpf(int(matrix[0, 1].p)) / int(matrix[0, 1].q)
+        assert abs(found - mpmath.exp(mpmath.mpf(-1) / 9)) < HIGH_PRECISION.eps
+    assert matrix[0, 2] == 0
 
 
 def three_noisy_bands(rows):

@@ -1,5 +1,6 @@
 import pickle
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -7,6 +8,9 @@ import pytest
 
 import svm_qp as svm
 from svm_qp.data import tolerances
+from svm_qp.solving.path import walk
+from svm_qp.solving.path.plain import PlainPath
+from tests.counting import calls_to
 from tests.known import BINARY, case_id, options_of
 from tests.random_problems import grid_points, seeds
 
@@ -53,6 +57,28 @@ def test_path_agrees_with_solve_on_the_known_cases(case):
 def test_repeats_ties_and_unbalanced_classes_need_no_option(seed):
     X, y = grid_points(np.random.default_rng(seed), rows=10 if seed < 18 else 150)
     assert_path_is_right(X, y, kernel=[svm.Linear(), svm.Polynomial(2)][seed % 2])
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_stretches_without_pivots_agree_with_those_in_ball_arithmetic(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(70, 2)).round([1, 8][seed % 2])
+    y, weights = X[:, 0] + rng.normal(size=70) > 0, rng.integers(0, 4, 70) + rng.random(70).round()
+    options = [{}, {"intercept": False}, {"weights": weights}, {"weights": "balanced"}][seed % 4]
+    follow = partial(svm.path, X, y, kernel=svm.Radial(1), max_cost=1000, **options)
+    programs = calls_to(monkeypatch, walk, "Stretch")
+    path = follow()
+    assert len(programs) < len(path.breakpoints) / 2
+
+    monkeypatch.setattr(PlainPath, "leg", lambda *arguments: None)
+    # So that floats never do.
+    monkeypatch.setattr(walk, "_error_at_start", lambda at: 1e-6 if at.numbers.is_float else 0)
+    proved = follow()
+    moves = [[(e.point, e.before, e.after) for e in each.events] for each in (path, proved)]
+    assert moves[0] == moves[1]
+    np.testing.assert_allclose(path.breakpoints, proved.breakpoints, rtol=tolerances.SIX_DIGITS)
+    np.testing.assert_allclose(path.budgets, proved.budgets, rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(path.margins, proved.margins, rtol=1e-6)
 
 
 def test_two_points_reach_the_margin_at_half():

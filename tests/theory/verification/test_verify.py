@@ -1,5 +1,6 @@
 import os
 import pickle
+import sys
 from dataclasses import replace
 
 import cvxpy as cp
@@ -19,6 +20,7 @@ from svm_qp.theory.verification import identities, plan
 from svm_qp.theory.verification import verify as entry
 from svm_qp.theory.verification.checks import Outcome
 from svm_qp.theory.verification.reference import Reference
+from tests.counting import calls_to
 from tests.known import BINARY, case_id, options_of
 from tests.random_problems import awkward_options, awkward_points, seeds
 
@@ -127,6 +129,17 @@ UNSCALED = {"cost": 1, "kernel": svm.Polynomial(3)}
 @pytest.fixture
 def no_solvers(monkeypatch):
     monkeypatch.setattr(plan, "SOLVERS", [])
+
+
+def test_osqp_runs_out_of_iterations_at_length_only_once(monkeypatch):
+    monkeypatch.setattr(tolerances, "SLOW_STALL_WORK", 0)
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 1)), random.choice([-1, 1], 60)
+    runs = calls_to(monkeypatch, sys.modules[svm.verify.__module__], "run")
+    assert svm.verify(X, y, cost=1e6, kernel=svm.Radial(1)).passed
+    allowed = [settings["OSQP"]["max_iter"] for _, solver, settings in runs if solver == "OSQP"]
+    assert allowed[0] == 20_000
+    assert set(allowed[1:]) == {4_000}
 
 
 def test_every_solver_agrees_on_heart():

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import svm_qp as svm
+from svm_qp.theory.what_if import essential
+from tests.counting import calls_to
 from tests.known import BY_ID, solve_case
 from tests.random_problems import awkward_options, grid_points, seeds
 
@@ -94,6 +96,18 @@ def test_the_shortcuts_to_essential_points_hold_in_every_variant(seed):
         fit = svm.solve(X, y, solver="native", cost=1, kernel=svm.Radial())
     expected = [row for row in range(10) if svm.what_if(fit, remove=row).changed]
     assert svm.essential_points(fit).essential.tolist() == expected
+
+
+@pytest.mark.parametrize("cost", [None, 3, 300])
+def test_copies_on_the_margin_need_no_refits(cost, monkeypatch):
+    random = np.random.default_rng(0)
+    rows = random.integers(0, 14, 24)
+    X, y = random.normal(size=(14, 2))[rows], random.choice([-1, 1], 14)[rows]
+    fit = svm.solve(X, y, cost=cost, kernel=svm.Radial(1), solver="native")
+    expected = [row for row in range(24) if svm.what_if(fit, remove=row).changed]
+    refits = calls_to(monkeypatch, essential, "refit")
+    assert svm.essential_points(fit).essential.tolist() == expected
+    assert refits == []
 
 
 @pytest.mark.parametrize(
