@@ -79,6 +79,8 @@ def finish(
         answer = attempts.unsettled
         if answer is not None and (found := _certify(answer, settled=False)) is not None:
             return found
+        if attempts.rejected is not None and (found := _certify_refined(attempts.rejected)):
+            return found
         if steps is not None:
             raise
         raise with_remedy(error, problem, _in_floats) from None
@@ -94,6 +96,7 @@ class _Attempts:
 
     Attributes:
         unsettled: The first answer that was passed over for a doubt. It stands if no other does.
+        rejected: The float answer from a Gram matrix, if it failed the check.
         forecast: The work that a finer arithmetic will need for its pivots.
         setup: Its work on the support vectors' rows of the Gram matrix, allowed on top.
         is_rough: Whether the guess is too far off to be worth starting from in fractions.
@@ -103,6 +106,7 @@ class _Attempts:
     guess: Guess | None
     steps: list[Arithmetic]
     unsettled: Answer | None = None
+    rejected: Answer | None = None
     forecast: float = 0
     setup: float = 0
     is_rough: bool = False
@@ -139,6 +143,8 @@ class _Attempts:
         if settled or last or not is_affordable(answer):
             if (found := _certify(answer, settled)) is not None:
                 return found
+            if numbers.is_float and answer.program.gram is not None:
+                self.rejected = answer
         elif self.unsettled is None:
             self.unsettled = answer
         self._pass_on(answer, _violators(answer))
@@ -166,6 +172,14 @@ def _certify(answer: Answer, settled: bool) -> Certified | None:
         answer.choose_least_norm()
         if (certificate := answer.certificate()) is not None:
             return Certified(answer, certificate, settled)
+    return None
+
+
+def _certify_refined(answer: Answer) -> Certified | None:
+    """Where floats miss the check narrowly after one Newton step, a second often meets it."""
+    with suppress(ArithmeticError, InvalidBudgetError), np.errstate(all="ignore"):
+        if answer.certificate(tolerances.NOISE_ERRORS * tolerances.CERTIFIED) is not None:
+            return _certify(optimum_from(answer.dual, answer.as_guess()), settled=False)
     return None
 
 

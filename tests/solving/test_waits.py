@@ -8,6 +8,7 @@ import mpmath
 import numpy as np
 import pytest
 from flint import fmpq
+from sklearn.datasets import make_circles
 
 import svm_qp as svm
 from svm_qp.data import limits
@@ -95,6 +96,13 @@ def test_a_hard_margin_with_hundreds_of_points_on_it_is_found():
     fit = svm.solve(X, y, kernel=svm.Radial(0.28))
     assert len(fit.support) > 150
     assert (fit.predict(X) == y).all()
+
+
+def test_floats_reach_a_cost_of_1e5_on_too_many_points_for_high_precision():
+    X, y = make_circles(4000, noise=0.2, factor=0.5, random_state=1)
+    fit = svm.solve(X, y, kernel=RADIAL, cost=1e5)
+    assert (fit.arithmetic, fit.settled) == ("float64", False)
+    assert np.mean(fit.predict(X) == y) > 0.85
 
 
 def test_high_precision_exponentials_survive_points_far_from_the_origin():
