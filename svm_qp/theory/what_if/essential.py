@@ -67,10 +67,10 @@ def essential_points(fit: Solution) -> EssentialPoints:
     # If a point with no slack can go, some optimal α is 0 there. A budget may switch cost for it.
     only_alpha = fit.alpha_unique and fit.settled and fit.problem.budget is None
     sure = (fit.alpha > 0) & ((clear & only_alpha) | _irreplaceable(fit))
-    spare = _room_among_copies(fit)
+    room = _room_at_the_same_place(fit)
     if fit.kernel.is_strictly_definite and fit.problem.cost is not None:
-        sure |= clear & (spare < 0)  # only its copies could stand in
-    suspects &= ~(clear & (spare > 0))
+        sure |= room < 0  # no point elsewhere can stand in
+    suspects &= room <= 0
     clear &= suspects
     essential = [
         *np.flatnonzero(sure),
@@ -98,20 +98,27 @@ def _irreplaceable(fit: Solution) -> Array:
     return flags
 
 
-def _room_among_copies(fit: Solution) -> Array:
-    """For a point on the margin: +1 if its copies can take over its α, −1 if not, 0 if unclear.
+def _room_at_the_same_place(fit: Solution) -> Array:
+    """+1 if margin points at a point's own place can make up its αᵢyᵢ, −1 if not, 0 if unclear.
 
-    With room to spare they stay strictly between their bounds, and so keep β₀ where it is too.
+    Copies of a point on the margin raise their α. For a violator, points with the other label
+    lower theirs. With room to spare they end strictly between their bounds, and so fix β₀.
     """
-    _, group = group_repeats(fit.data.points, fit.data.y)
-    weights, leeway = fit.problem.weight_column.floats[:, 0], 10 * tolerances.NEAR_THE_MARGIN
-    alpha, others = (
-        np.bincount(group, fit.alpha)[group],
-        np.bincount(group, weights)[group] - weights,
-    )
-    room = np.where(others > 0, np.inf, -alpha) if fit.cost is None else fit.cost * others - alpha
-    is_clear = np.minimum(alpha, abs(room)) > leeway * fit.alpha.max()
-    return np.where(is_clear & (not fit.problem.squared_slack), np.sign(room), 0)
+    problem, on, y = fit.problem, fit.functional_margins == 1, fit.data.y
+    if problem.squared_slack or fit.beta0_interval[0] != fit.beta0_interval[1]:
+        return np.zeros(len(y))
+    _, place = group_repeats(fit.data.points, np.zeros_like(y))
+    weights = problem.weight_column.floats[:, 0]
+    total, others = (np.bincount(place, each * on)[place] for each in (fit.alpha, weights))
+    others -= weights
+    if fit.cost is None:
+        room = np.where(others > 0, np.inf, -total)
+    else:
+        room = np.where(on, fit.cost * others - total, total - fit.alpha)
+    # Without a violator, a budget is spent at another cost.
+    applies = on if problem.cost is None else on | (fit.slack > 0)
+    is_clear = np.minimum(total, abs(room)) > 10 * tolerances.NEAR_THE_MARGIN * fit.alpha.max()
+    return np.where(applies & is_clear, np.sign(room), 0)
 
 
 def _beyond_the_margin_points(fit: Solution) -> Array:

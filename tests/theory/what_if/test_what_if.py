@@ -110,6 +110,17 @@ def test_copies_on_the_margin_need_no_refits(cost, monkeypatch):
     assert refits == []
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_shortcuts_hold_where_places_have_both_labels(seed):
+    random = np.random.default_rng(seed)
+    X, y = random.integers(0, 2, (14, 2)), np.append([1, 1, -1, -1], random.choice([-1, 1], 10))
+    weights = [None, random.integers(1, 8, 14)][seed % 2]
+    options = {"cost": random.choice([0.3, 2, 70]), "weights": weights, "solver": "native"}
+    fit = svm.solve(X, y, kernel=[svm.Radial(1), svm.Radial(1), svm.Linear()][seed % 3], **options)
+    expected = [row for row in range(14) if svm.what_if(fit, remove=row).changed]
+    assert svm.essential_points(fit).essential.tolist() == expected
+
+
 @pytest.mark.parametrize(
     "edit, message",
     [
