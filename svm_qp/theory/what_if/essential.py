@@ -110,7 +110,7 @@ def _room_at_the_same_place(fit: Solution) -> Array:
     _, place = group_repeats(fit.data.points, np.zeros_like(y))
     weights = problem.weight_column.floats[:, 0]
     total, others = (np.bincount(place, each * on)[place] for each in (fit.alpha, weights))
-    others -= weights
+    others = others - weights
     if fit.cost is None:
         room = np.where(others > 0, np.inf, -total)
     else:
