@@ -25,7 +25,7 @@ from svm_qp.data.scaling import Scaler
 from svm_qp.data.training_kernel import is_precomputed, kernel_for
 from svm_qp.learning.cross_validation import CrossValidation
 from svm_qp.learning.folds import Folds, make_folds
-from svm_qp.learning.multiclass import check_scheme, solve_multiclass
+from svm_qp.learning.multiclass import Machines, check_scheme, solve_multiclass
 from svm_qp.optimality.solution import Solution
 from svm_qp.solving.refit import decisions_along
 from svm_qp.solving.remedy import remedy_for_every_fit
@@ -167,18 +167,25 @@ class _Rows:
     ) -> Iterator[tuple[int, Array]]:
         """The points' labels at each valid value of the grid, with the value's position."""
         rising = sorted(enumerate(values), key=lambda pair: pair[1])
-        if parameter == "cost" and self.multiclass is None:
-            options = {**self.options, "weights": self.weights}
-            problem = pose(self.points, self.labels, kernel=kernel, cost=1, **options)
+        if parameter == "cost":
             positions, costs = zip(*rising, strict=True)
-            labels = map(problem.data.label_of, decisions_along(problem, costs, points))
-            yield from zip(positions, labels, strict=True)
+            yield from zip(positions, self._labels_along(kernel, costs, points), strict=True)
             return
         for position, value in rising:
             with suppress(BudgetError):
                 fit = self.fit(kernel=kernel, **{parameter: value})
                 computed = fit.as_computed if isinstance(fit, Solution) else fit
                 yield position, computed.predict(points)
+
+    def _labels_along(
+        self, kernel: Kernel, costs: Sequence[Fraction], points: Points
+    ) -> Iterator[Array]:
+        options = {**self.options, "weights": self.weights, "kernel": kernel}
+        if self.multiclass is not None:
+            machines = Machines(self.points, self.labels, self.multiclass, options)
+            return machines.predictions_along(costs, points)
+        problem = pose(self.points, self.labels, cost=1, **options)
+        return map(problem.data.label_of, decisions_along(problem, costs, points))
 
 
 def _grid(values: Any, name: str, read: Callable[[Any, str], T]) -> tuple[T, ...]:

@@ -88,6 +88,34 @@ class VoteTable(Result):
         return [str(i + 1), *cells, winner]
 
 
+def count_votes(multiclass: str, classes: tuple[Hashable, ...], values: Floats) -> VoteTable:
+    """From decision values with a row a point and a column a machine."""
+    if multiclass == "ova":
+        votes, strengths = (values > 0).astype(int), values
+        leading = np.ones(values.shape, dtype=bool)
+    else:
+        pairs = np.array(list(combinations(range(len(classes)), 2)))
+        first, second = np.eye(len(classes))[pairs.T]
+        votes = ((values >= 0) @ first + (values < 0) @ second).astype(int)
+        strengths = values @ (first - second)
+        leading = votes == votes.max(axis=1, keepdims=True)
+    contending = np.where(leading, strengths, -np.inf)
+    # A difference that is too small to be certified must not break a tie.
+    noise = tolerances.CERTIFIED * np.abs(values).max(axis=1, keepdims=True)
+    strongest = contending >= contending.max(axis=1, keepdims=True) - noise
+    tied = (strongest if multiclass == "ova" else leading).sum(axis=1) > 1
+    winners = strongest.argmax(axis=1)
+    return VoteTable(multiclass, classes, votes, strengths, tied, winners)
+
+
+def closest_call(table: VoteTable) -> float:
+    """The least amount by which any point's winner is stronger than a class that could tie it."""
+    leading = table.votes == table.votes.max(axis=1, keepdims=True)
+    contending = np.where(leading | (table.multiclass == "ova"), table.strengths, -np.inf)
+    second, first = np.sort(contending, axis=1)[:, -2:].T
+    return float((first - second).min())
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class MulticlassSolution(Result):
     """One certified `Solution` for each pair of classes, or for each class against the rest.
@@ -163,21 +191,7 @@ class MulticlassSolution(Result):
 
     def tally(self, values: Floats) -> VoteTable:
         """The votes for these decision values: a row a point and a column a machine."""
-        if self.multiclass == "ova":
-            votes, strengths = (values > 0).astype(int), values
-            leading = np.ones(values.shape, dtype=bool)
-        else:
-            first, second = np.eye(len(self.classes))[self._pairs.T]
-            votes = ((values >= 0) @ first + (values < 0) @ second).astype(int)
-            strengths = values @ (first - second)
-            leading = votes == votes.max(axis=1, keepdims=True)
-        contending = np.where(leading, strengths, -np.inf)
-        # A difference that is too small to be certified must not break a tie.
-        noise = tolerances.CERTIFIED * np.abs(values).max(axis=1, keepdims=True)
-        strongest = contending >= contending.max(axis=1, keepdims=True) - noise
-        tied = (strongest if self.multiclass == "ova" else leading).sum(axis=1) > 1
-        winners = strongest.argmax(axis=1)
-        return VoteTable(self.multiclass, self.classes, votes, strengths, tied, winners)
+        return count_votes(self.multiclass, self.classes, values)
 
     def predict(self, X: Observations) -> Array:
         """Return the winning label for each row of X.
@@ -191,10 +205,6 @@ class MulticlassSolution(Result):
         return self.votes(X).predictions
 
     evaluate = Shorthand(lambda: svm_qp.evaluate)
-
-    @property
-    def _pairs(self) -> Indices:
-        return np.array(list(combinations(range(len(self.classes)), 2)))
 
     def describe(self) -> Sequence[Block]:
         (n, p), confusion = self.points.shape, self.confusion

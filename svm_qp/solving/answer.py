@@ -259,8 +259,6 @@ class Answer:
         alpha, slack = dual.alpha(self.x), self.slack[dual.group]
         candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
         tolerance = most if numbers.is_float else certifying_tolerance(numbers)
-        gram = self.program.gram
-        sums = dual.table or (None if gram is None else gram.first_pass)
-        shared = None if sums is None else Shared(sums, dual.group)
+        shared = None if dual.shared is None else Shared(dual.shared, dual.group)
         report = check_conditions(self.problem, candidate, numbers, tolerance, True, shared)
         return report if report.passed else None

@@ -65,7 +65,7 @@ class Bounds:
     def is_sharp(self) -> bool:
         return self._from_active_set is not None
 
-    def keeps_sign(self, value: float) -> bool:
+    def has_f_within(self, value: float) -> bool:
         """Whether f is known to within this value. The cheaper bound is tried first."""
         return value > self._from_convexity.f.max() or value > self.errors.f.max()
 

@@ -17,7 +17,7 @@ from svm_qp.data.arithmetic import RATIONALS, Arithmetic, floats
 from svm_qp.data.numbers import Array
 from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
-from svm_qp.optimality.kernel_sums import GramTable
+from svm_qp.optimality.kernel_sums import GramTable, KernelSum
 from svm_qp.solving.active_set.gram import Gram
 from svm_qp.solving.active_set.program import Box, Program
 from svm_qp.solving.repeats import group_repeats, sorted_groups
@@ -49,7 +49,6 @@ class Dual:
         self.base_intercept = (
             int(np.sign(floats(self.weights) @ self.y)) if problem.intercept else 0
         )
-        self.table: GramTable | None = None
         self.centre, self._program = self._hard_margin(points, fits)
 
     def _hard_margin(self, points: Points, fits: int) -> tuple[Array, Program]:
@@ -72,12 +71,9 @@ class Dual:
             limits.KERNEL_ROWS.check(n)
             rounding = kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
             # Centring lengthens a point that was near the origin, and its rounding with it.
-            X, rounding = self.X - centre, rounding + np.linalg.norm(floats(centre))
-            most = _TABLE_ROWS if fits >= _MANY_FITS else _SINGLE_FIT_TABLE_ROWS
-            if numbers.is_float and not linear and n <= most:
-                self.table = GramTable(kernel, X, rounding)
-            whole = None if self.table is None else self.table.values
-            gram = Gram(kernel, X, rounding, numbers, whole)
+            gram = Gram(kernel, self.X - centre, rounding + np.linalg.norm(floats(centre)), numbers)
+            if not linear and n <= (_TABLE_ROWS if fits >= _MANY_FITS else _SINGLE_FIT_TABLE_ROWS):
+                gram.tabulate()
         linear_term, target = (
             numbers.array(self.base_intercept - self.y),
             numbers.zeros(columns.shape[1]),
@@ -86,6 +82,11 @@ class Dual:
             numbers, linear_term, self.box(None), columns, target, sizes, features, gram
         )
         return centre, replace(program, feature_weights=feature_weights)
+
+    @property
+    def shared(self) -> KernelSum | GramTable | None:
+        """The work on the kernel that a certificate can share."""
+        return None if self._program.gram is None else self._program.gram.shared
 
     @property
     def natural_cost(self) -> float:

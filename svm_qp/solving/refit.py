@@ -13,6 +13,7 @@ from svm_qp.data.arithmetic import FLOATS
 from svm_qp.data.numbers import Floats
 from svm_qp.data.points import Points
 from svm_qp.data.problem import SvmProblem
+from svm_qp.optimality.kernel_sums import GramTable
 from svm_qp.solving.answer import Answer
 from svm_qp.solving.as_solution import as_solution
 from svm_qp.solving.at_cost import solve_at, solve_changed, solve_near
@@ -21,12 +22,16 @@ from svm_qp.solving.dual import Dual
 from svm_qp.solving.finish import finish
 from svm_qp.solving.threads import suitable_threads
 
+_ACROSS_CELLS = 10_000_000
+
 
 class _Targets(NamedTuple):
     """The points at which f is wanted, and if known their kernel values with the dual's points."""
 
     points: Points
     kernel_values: Floats | None
+    accuracy: float = np.inf
+    """How closely f is wanted, besides its sign."""
 
     def decisions(self, answer: Answer) -> Floats:
         if self.kernel_values is None:
@@ -35,16 +40,16 @@ class _Targets(NamedTuple):
 
 
 def decisions_along(
-    problem: SvmProblem, costs: Sequence[Fraction], points: Points
+    problem: SvmProblem, costs: Sequence[Fraction], points: Points, accuracy: float = np.inf
 ) -> Iterator[Floats]:
-    """f on new points at each cost. The costs must rise."""
-    shared, across, latest = Dual(problem, FLOATS, len(costs)), None, None
-    if shared.table is not None and len(points) <= problem.data.n:
-        across = problem.kernel.matrix(points.floats, shared.X)
-    targets = _Targets(points, across)
+    """f on new points at each cost, with a sure sign and to this accuracy. The costs must rise."""
+    base, across, latest = Dual(problem, FLOATS, len(costs)), None, None
+    if isinstance(base.shared, GramTable) and len(points) * len(base.X) <= _ACROSS_CELLS:
+        across = problem.kernel.matrix(points.floats, base.X)
+    targets = _Targets(points, across, accuracy)
     for cost in costs:
         if latest is None or not _is_final(latest):
-            dual = shared.at_cost(cost)
+            dual = base.at_cost(cost)
             start = solve_at if latest is None else partial(solve_near, nearby=latest)
             values, latest = _decide(dual.problem, partial(start, dual, float(cost)), targets)
         yield values
@@ -57,15 +62,16 @@ def _is_final(answer: Answer) -> bool:
 
 def decisions_without(problem: SvmProblem, alpha: Floats, rows: Sequence[int]) -> Iterator[float]:
     """f at each of these observations when it is left out of the fit that has this α."""
-    shared, cost, whole = Dual(problem, FLOATS, len(rows)), FLOATS.number(problem.cost), None
+    base, cost, whole = Dual(problem, FLOATS, len(rows)), FLOATS.number(problem.cost), None
     with suppress(ArithmeticError), np.errstate(all="ignore"):
-        whole = solve_at(shared, cost, shared.gather(alpha) * shared.y)
+        whole = solve_at(base, cost, base.gather(alpha) * base.y)
+    table = base.shared
     for row in rows:
-        dual = shared.without(row)
+        dual = base.without(row)
         attempt = (
             partial(solve_changed, dual, cost, whole) if whole else partial(solve_at, dual, cost)
         )
-        across = None if shared.table is None else shared.table.values[shared.group[[row]]]
+        across = table.values[base.group[[row]]] if isinstance(table, GramTable) else None
         targets = _Targets(problem.data.points[[row]], across)
         yield _decide(dual.problem, attempt, targets)[0][0]
 
@@ -89,6 +95,7 @@ def _decide(
             certified, values = answer, targets.decisions(answer)
             sizes = np.abs(values)
             clear = sizes.min() > tolerances.NEAR_THE_BOUNDARY * (1 + sizes.max())
-            if clear and (not answer.is_doubtful or Bounds(answer).keeps_sign(sizes.min())):
+            allowed = min(sizes.min(), targets.accuracy)
+            if clear and (not answer.is_doubtful or Bounds(answer).has_f_within(allowed)):
                 return values, certified
     return as_solution(finish(problem, guess)).decision_function(targets.points), certified

@@ -2,8 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.datasets import load_iris, make_blobs
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -113,3 +114,25 @@ def test_of_equally_good_degrees_the_lowest_is_best():
     assert not tuned.errors.any() and tuned.best_degree == 1
     with pytest.raises(svm.InputError, match="has no degree"):
         svm.cross_validate(X, y, degrees=[2], kernel=svm.Radial("scale"), folds=3)
+
+
+@pytest.mark.parametrize("scheme", ["ovo", "ova"])
+@pytest.mark.parametrize("held", [1, 10**7])
+def test_a_radial_grid_for_four_classes_agrees_with_scikit_learn(monkeypatch, scheme, held):
+    monkeypatch.setattr("svm_qp.learning.multiclass._HELD_DECISIONS", held)
+    X, y = make_blobs(160, centers=4, cluster_std=2.5, random_state=1)
+    folds, costs = StratifiedKFold(4), [10, 0.5, 2]
+    ours = svm.cross_validate(X, y, costs=costs, gammas=[0.1], folds=folds, multiclass=scheme)
+    for cost, error in zip(costs, ours.errors[0], strict=True):
+        model = SVC(C=cost, gamma=0.1, tol=1e-8, break_ties=True)
+        model = model if scheme == "ovo" else OneVsRestClassifier(model)
+        assert error == pytest.approx(1 - cross_val_score(model, X, y, cv=folds).mean())
+
+
+def test_a_tie_between_classes_in_a_grid_goes_to_the_earliest():
+    """A rotation by 90° swaps the classes round, so all four f agree at the centre."""
+    arm = np.random.default_rng(0).normal([2, 0], 0.6, size=(12, 2))
+    X = np.vstack([arm, arm[:, ::-1] * [-1, 1], -arm, arm[:, ::-1] * [1, -1], [[0, 0]]])
+    y, split = np.append(np.repeat(range(4), 12), 0), (range(48), [48])
+    tuned = svm.cross_validate(X, y, costs=[1, 1e4], gammas=[0.1], folds=[split], multiclass="ova")
+    assert tuned.errors.tolist() == [[0, 0]]

@@ -10,7 +10,7 @@ from svm_qp.data.kernels import Filler, Kernel
 from svm_qp.data.kernels.blocks import symmetric_block
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.parallel import map_blocks
-from svm_qp.optimality.kernel_sums import KernelSum, updated
+from svm_qp.optimality.kernel_sums import GramTable, KernelSum, updated
 from svm_qp.solving.active_set.kept_rows import KeptRows
 
 _ALWAYS_KEPT_ROWS = 1600
@@ -30,11 +30,11 @@ class Gram:
     few columns, whose entries take no longer to compute than to fetch.
 
     Attributes:
-        first_pass: That first product, which the certificate can share.
+        shared: That first product, or the table of the whole matrix, for the certificate to share.
     """
 
     awaits_first_pass = False
-    first_pass: KernelSum | None = None
+    shared: KernelSum | GramTable | None = None
 
     def __init__(
         self,
@@ -52,6 +52,14 @@ class Gram:
         self._keeps_all = n <= _ALWAYS_KEPT_ROWS or wide or not self._is_quick or whole is not None
         self._last = numbers.zeros(n), numbers.zeros(n)
         self.awaits_first_pass = self._is_quick and numbers is not SINGLE and whole is None
+
+    def tabulate(self) -> None:
+        """Compute the whole matrix now, if it fits. That pays when most of it will be needed."""
+        if self._whole is None and self.numbers is FLOATS and 8 * len(self.X) ** 2 <= _KEPT_BYTES:
+            self.shared = GramTable(self.kernel, self.X, self.sizes)
+            self._whole, self._keeps_all, self.awaits_first_pass = self.shared.values, True, False
+            for stale in ("_kept", "single"):
+                vars(self).pop(stale, None)
 
     @cached_property
     def _kept(self) -> KeptRows:
@@ -80,7 +88,9 @@ class Gram:
         fill = self.kernel.in_single_precision(self.X) if self.numbers.is_float else None
         if fill is None:
             return None
-        whole = None if self._whole is None else self._whole.astype(np.float32)
+        whole = None
+        if self._whole is not None:  # raised a little, since subnormal floats slow every product
+            whole = np.add(self._whole, 1e-13, out=np.empty(self._whole.shape, np.float32))
         single = Gram(self.kernel, self.X, self.sizes, SINGLE, whole)
         single._fill = fill
         return single
@@ -113,6 +123,8 @@ class Gram:
 
         Without `keep`, whole rows are not computed for its sake where that takes much longer.
         """
+        if self._whole is not None and np.array_equal(rows, np.arange(len(self.X))):
+            return self._whole.copy()
         keep = (keep or self._keeps_all) and not self.awaits_first_pass
         block = self._kept.block(rows) if keep else None
         if block is None:
@@ -167,8 +179,8 @@ class Gram:
         if self._whole is not None and self.numbers is FLOATS and len(x) <= _SMALL_ROWS:
             return self._whole @ x
         if self.awaits_first_pass and x.any():
-            self.first_pass = KernelSum(self.kernel, self.X, self.sizes, x)
-            product = self.first_pass.values
+            self.shared = KernelSum(self.kernel, self.X, self.sizes, x)
+            product = self.shared.values
         else:
             before, product = self._last
             product = updated(product, before, x, self.combine)
