@@ -1,5 +1,6 @@
 """Blocks of a matrix, computed on several threads. NumPy lets them run side by side."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -52,8 +53,9 @@ def map_blocks(
     rows, columns = shape
     step = min(max(16, min(2 * features, 256), _BLOCK_CELLS // max(columns, 1)), most_rows)
     is_worth_sharing = rows * columns >= _LEAST_SHARED_CELLS
-    count = -(-rows // step)
-    count += count % 2 if is_worth_sharing else 0
+    count = math.ceil(rows / step)
+    if is_worth_sharing and count % 2 and count < rows:
+        count += 1  # so that two threads finish together
     parts = [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]
     if not is_worth_sharing:
         return [work(part) for part in parts]

@@ -91,8 +91,10 @@ def _with_gram(
         return x
     if cost is None:
         return np.zeros(n)  # perhaps inseparable, which pivoting finds soonest from 0
-    x = low_rank_guess(program, gram, intercept, cost)
-    return search.x if x is None else x
+    if (x := low_rank_guess(program, gram, intercept, cost)) is not None:
+        return x
+    search.persevere()
+    return search.x
 
 
 def _with_features(program: Program, intercept: float, cost: Any, nearby: _Start | None) -> Array:

@@ -73,8 +73,7 @@ def _from_differences(X: Floats, Z: Floats, gamma: Fraction) -> Floats:
 
     exponent = cdist(X, Z, "sqeuclidean")
     exponent *= -float(gamma)
-    near = exponent > -300  # the rest become 0
-    return np.exp(np.maximum(exponent, -300, out=exponent), out=exponent) * near
+    return np.exp(exponent, out=np.zeros_like(exponent), where=exponent > -300)  # the rest are 0
 
 
 def symmetric_product(fill: Filler, size: int, weights: Floats, features: int) -> Floats:

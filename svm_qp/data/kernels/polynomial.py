@@ -11,7 +11,7 @@ from svm_qp.data import limits, monomials, tolerances
 from svm_qp.data.arithmetic import FLOATS, Arithmetic
 from svm_qp.data.document import tex_number
 from svm_qp.data.errors import InputError, KernelError
-from svm_qp.data.kernels.base import Kernel, squared_norms
+from svm_qp.data.kernels.base import Filler, Kernel, squared_norms
 from svm_qp.data.kernels.gamma import as_typed, read_gamma
 from svm_qp.data.monomials import Monomial
 from svm_qp.data.numbers import Array, Floats, Number, show, to_fraction, to_positive
@@ -84,8 +84,16 @@ class Polynomial(Kernel):
     def matrix(self, X: Array, Z: Array, numbers: Arithmetic = FLOATS) -> Array:
         base = numbers.dot(X * numbers.number(self.gamma), Z.T)
         base += numbers.number(self.coef0)
-        if not numbers.is_float:
-            return base**self.degree
+        return self._power(base) if numbers.is_float else base**self.degree
+
+    def in_single_precision(self, X: Floats) -> Filler | None:
+        """Only while the entries are moderate, since the margin is 1 however large they are."""
+        if not 0.01 <= self.sizes(X).max() <= 100:
+            return None
+        scaled, coef0 = (X * math.sqrt(self.gamma)).astype(np.float32), np.float32(self.coef0)
+        return lambda rows, columns: self._power(scaled[rows] @ scaled[columns].T + coef0)
+
+    def _power(self, base: Floats) -> Floats:
         power = base * base if self.degree > 1 else base
         for _ in range(self.degree - 2):  # NumPy's ** is many times slower on a negative base
             power *= base

@@ -16,6 +16,8 @@ from svm_qp.solving.guesses.proximal_newton import cold_start, newton_guess, new
 from svm_qp.solving.guesses.working_sets import Search
 
 _LEAST_ROWS, _MOST_RANK = 400, 1000
+_THIN_SHARE = 0.62
+"""A sample whose rank is at most this share of its rows has most of the whole matrix's rank."""
 _FIRST_SIGMA = 100
 _SINGLE_TOLERANCE = 3e-5
 """A factor that must be closer than this needs float64."""
@@ -26,12 +28,13 @@ def has_low_rank(gram: Gram, cost: float) -> bool:
     if len(gram.X) < _LEAST_ROWS or gram.single is None:
         return False
     source, tolerance, sample = _plan(gram, cost)
-    return source.rank_of_a_sample(sample, tolerance) <= 0.56 * sample
+    return source.rank_of_a_sample(sample, tolerance) <= _THIN_SHARE * sample
 
 
 def _plan(gram: Gram, cost: float) -> tuple[Gram, float, int]:
     """The matrix to factor, how closely, and a number of columns that is still quick."""
-    tolerance = 3e-3 / max(cost, 1) ** 0.5
+    # The factor's error in f grows with the α, and more points lie within it of the margin.
+    tolerance = 3e-3 / max(cost, 1) ** 0.75 / max(len(gram.X) / 2000, 1)
     source = gram.single if tolerance > _SINGLE_TOLERANCE else None
     return source or gram, tolerance, int(3 * len(gram.X) ** 0.5)
 
@@ -45,19 +48,22 @@ def low_rank_start(program: Program, gram: Gram, intercept: float, cost: float) 
     linear = _with_features(program, table)
     x, multipliers, _ = cold_start(linear, intercept, cost)
     few = max(100, linear.features)
-    for latest in newton_rounds(linear, x, multipliers, sigma=min(cost, _FIRST_SIGMA), floor=3e-3):
+    for latest in newton_rounds(linear, x, multipliers, sigma=min(cost, _FIRST_SIGMA), floor=1e-3):
         x, multipliers, sigma = latest
         if sigma >= cost and np.count_nonzero(program.box.interior(x)) <= few:
             break
     search = Search(program, gram, x, multipliers[linear.features :].sum(), next_rank_check=2 * few)
-    if np.count_nonzero(program.box.interior(x)) <= 2 * few:
+    if np.count_nonzero(program.box.interior(x)) <= max(2 * few, program.size // 20):
         search.settle_the_margin(linear.gradient(x, multipliers))
     return search
 
 
 def low_rank_guess(program: Program, gram: Gram, intercept: float, cost: float) -> Floats | None:
     """The optimum for a factor that is exact up to rounding, if there is a thin one."""
-    table = gram.thin_factor(np.arange(program.size), min(_MOST_RANK, program.size // 2))
+    n, most = program.size, min(_MOST_RANK, program.size // 2)
+    if n > 4 * most and gram.rank_of_a_sample(most, tolerances.GRAM_ROUNDING) > _THIN_SHARE * most:
+        return None
+    table = gram.thin_factor(np.arange(n), most)
     if table is None:
         return None
     linear = _with_features(program, table)

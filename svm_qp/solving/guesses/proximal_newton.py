@@ -61,6 +61,9 @@ def newton_rounds(
             return
         # The band need not get thin: when β = 0 a whole class lies on the margin.
         converged = program.diagonal is not None or move <= min(1e-9 * np.abs(x).max(), last_move)
+        # move/σ is the gradient inside the band. Once that is only rounding, σ would magnify it.
+        if move <= 1e-10 * sigma and inside > len(multipliers):
+            floor = max(floor, 200 * program.rounding(x, multipliers)[0][places == 1].max())
         if (same and converged) or move <= floor * sigma:
             yield *_proximal_step(program, x, multipliers, sigma, allowed_changes=0), sigma
             return
@@ -71,10 +74,12 @@ def _round(
     program: Program, x: Floats, multipliers: Floats, sigma: float, inside: int
 ) -> tuple[Floats, Floats]:
     """Points far from the margin stay put, so a round can leave them out."""
-    keep = max(_SMALLEST_WORKING_SET if program.features <= 30 else 300, 3 * inside)
+    smallest = _SMALLEST_WORKING_SET if program.features <= 30 else 300
+    keep = max(smallest, 3 * inside, 4 * program.features)
     if 2 * keep >= program.size:
         return _proximal_step(program, x, multipliers, sigma)
     violation = program.box.violation(x, program.gradient(x, multipliers))
+    keep = min(max(keep, 3 * int(np.count_nonzero(violation > 0))), program.size - 1)
     rows, x = np.sort(np.argpartition(-violation, keep)[:keep]), x.copy()
     x[rows], multipliers = _proximal_step(program.restricted(rows, x), x[rows], multipliers, sigma)
     return x, multipliers

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svm_qp.data.arithmetic import Solver
+from svm_qp.data.arithmetic import Solver, floats
 from svm_qp.data.kernels.blocks import sub_block
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.solving.active_set.cholesky import ReusedFactor, cholesky
@@ -87,18 +87,31 @@ class Subproblem:
 
     def by_interior_points(self) -> Step:
         """The optimum, even where H is nearly singular."""
+        # The method expects multipliers near 0.01. Where f is flat they are far smaller.
+        unit = min(100 * rms(self.gradient), 1) or 1
+        hessian, ridge = floats(self.hessian) / unit, self.least_ridge / unit
 
-        def solver_with(diagonal: Floats) -> KktSolver:
-            shifted = _with_ridge(self.hessian.astype(float), diagonal + self.least_ridge)
-            return self._kkt_solver(cholesky(shifted), len(diagonal))
+        def gradient_at(step: Floats) -> Floats:
+            return self.gradient / unit + hessian @ step
 
-        return interior_point(
-            lambda step: self.gradient + self.hessian @ step,
-            solver_with,
+        def solver_for(matrix: Floats) -> KktSolver:
+            return self._kkt_solver(cholesky(matrix), len(matrix))
+
+        step, intercept = interior_point(
+            gradient_at,
+            lambda diagonal: solver_for(_with_ridge(hessian.copy(), diagonal + ridge)),
             (self.lower, self.upper),
             self.total,
             self._typical_size(),
         )
+        # Putting variables on their bounds has moved the gradient, so solve for the rest again.
+        (rows,) = ((step > self.lower) & (step < self.upper)).nonzero()
+        if len(rows) == 0:
+            return step, intercept * unit
+        solve = solver_for(_with_ridge(sub_block(hessian, rows, rows), ridge))
+        change, intercept = solve(-gradient_at(step)[rows], self._missing(step))
+        step[rows] += change
+        return self._clip(step), intercept * unit
 
     def _typical_size(self) -> float:
         used = self.x[self.x != 0]

@@ -25,7 +25,7 @@ _LEAST_NEWCOMERS = 150
 _CHEAP_PIVOT_ROWS = 200
 """With fewer free variables, the last violator or two are best left to the finishing step."""
 _ITERATIVE_ROWS = 700
-_INTERIOR_POINT_ROWS, _CHEAP_INTERIOR_POINT_ROWS = 800, 60
+_INTERIOR_POINT_ROWS, _CHEAP_INTERIOR_POINT_ROWS = 1200, 60
 
 
 class _Round(NamedTuple):
@@ -58,19 +58,28 @@ class Search:
     is_flat: bool = False
     rho_factor: float = 1
     failed_pivots: int = 0
-    next_rank_check: int = 500
+    next_rank_check: int = 150
 
     def converge(self) -> bool:
         """Improve x until hardly any variable violates its KKT condition, in float32 if that pays.
 
         False if that fails, as it does where hundreds of dependent points lie on the margin.
         """
+        if not self.is_smooth and self.gram.is_narrow:
+            self.gram.tabulate()
         may_be_rough = self.program.size > _SINGLE_PRECISION_ROWS and not self.is_smooth
         if may_be_rough and (single := self.gram.single) is not None:
             if self._rounds(replace(self.program, numbers=SINGLE, gram=single)):
                 return True
             self.settled = False
         return not self.is_flat and self._rounds(self.program)
+
+    def persevere(self) -> None:
+        """Go on in float64 after `converge` has failed, for want of a better method."""
+        self.next_rank_check = self.program.size
+        for _ in range(3):
+            if self._rounds(self.program):
+                return
 
     def settle_the_margin(self, estimate: Floats) -> None:
         """Solve for just the points that an estimate of the gradient puts near the margin."""
@@ -86,6 +95,7 @@ class Search:
 
     def _rounds(self, program: Program) -> bool:
         x, (lower, upper), near_misses = self.x, program.box.limits, 0
+        violators_before = 0
         is_single = program.numbers is SINGLE
         for count in track(range(50 + program.size // 200), "Approaching the optimum"):
             multipliers = np.full(len(program.target), self.intercept)
@@ -97,23 +107,29 @@ class Search:
             held = rising ^ falling
             violation = np.where(rising, -gradient, gradient) * held
             violators = int(np.count_nonzero(violation > noise * (1 if is_single else 10)))
-            near_misses += violators <= 2
+            is_stuck = violators <= 2 or (self.settled and violators == violators_before)
+            near_misses += is_stuck and (self.settled or len(free) < _CHEAP_PIVOT_ROWS)
+            violators_before = violators
             tolerated = 2 if len(free) < _CHEAP_PIVOT_ROWS else 0
             if near_misses > 3 or (self.settled and violators <= tolerated):
                 close_calls = int(np.count_nonzero(held & (abs(gradient) < noise)))
                 return not is_single or (self.settled and close_calls < 5)
-            self.is_flat = self._has_dependent(free)
+            self.is_flat = self._looks_flat(free, gradient)
             if self.is_flat:
                 return False
-            is_near = violators <= len(free) // 5 + 5
-            # As many that can rise as can fall, so that Σx = 0 lets them move.
-            half = self._newcomers(len(free), violators, is_near) // 2
-            newcomers = [_worst(violation, held & side, half) for side in (rising, falling)]
-            rows = np.concatenate([free, *newcomers])
+            is_narrow = self.iterating is not False and not self.is_smooth and self.gram.is_narrow
+            is_near = (is_narrow and count > 0) or violators <= len(free) // 5 + 5
+            if is_narrow:  # nearly every point will be a support vector
+                rows, self.iterating = np.flatnonzero(rising | falling), True
+            else:
+                # As many that can rise as can fall, so that Σx = 0 lets them move.
+                half = self._newcomers(len(free), violators, is_near) // 2
+                newcomers = [_worst(violation, held & side, half) for side in (rising, falling)]
+                rows = np.concatenate([free, *newcomers])
             few_at_cap = int(np.count_nonzero(x)) < 1.25 * len(free)
             state = _Round(is_near, few_at_cap, float(noise[0]))
             if not self._improve(Subproblem(program, rows, x, gradient[rows]), state):
-                return False
+                return is_near and not is_single and violators <= _CHEAP_INTERIOR_POINT_ROWS
         return False
 
     def _with_best_intercept(
@@ -130,9 +146,6 @@ class Search:
         return gradient + shift
 
     def _newcomers(self, free: int, violators: int, is_near: bool) -> int:
-        if self.iterating is not False and not self.is_smooth and self.gram.is_narrow:
-            self.iterating = True
-            return 2 * self.program.size  # nearly every point will be free
         growth = 3 * free // 5 if self.iterating else free // 3
         # Near the end, take those that may become violators too, so that this round is the last.
         wanted = 3 * violators if is_near else 4 * violators // 3
@@ -155,7 +168,7 @@ class Search:
         worth_iterating = self.iterating or (self.iterating is None and (few_at_cap or is_near))
         if worth_iterating and size > _ITERATIVE_ROWS and not self.is_smooth:
             residual = rms(part.projected)
-            accuracy = max(noise / 3, residual / 1e4) if is_near else residual / 4
+            accuracy = max(noise / 3, residual / 1e7) if is_near else residual / 4
             # That many steps take about as long as the Cholesky factors that they replace.
             found = part.pivot_inexactly(accuracy, size // (5 if is_near else 12))
             self.iterating, self.settled = found is not None, is_near
@@ -165,7 +178,9 @@ class Search:
         if is_near and (found := part.pivot_in_blocks()) is not None:
             return found
         self.failed_pivots += is_near
-        self.is_smooth |= self.failed_pivots > 2 and part.hessian.dtype == float
+        self.is_smooth |= (
+            self.failed_pivots > 2 or (is_near and size > 400)
+        ) and part.hessian.dtype == float
         if self.is_smooth and size <= _INTERIOR_POINT_ROWS:
             return part.by_interior_points()
         if is_near and size <= _CHEAP_INTERIOR_POINT_ROWS:
@@ -174,9 +189,11 @@ class Search:
         found, self.rho_factor = part.admm(self.rho_factor)
         return found
 
-    def _has_dependent(self, free: Indices) -> bool:
+    def _looks_flat(self, free: Indices, gradient: Floats) -> bool:
         """Looks at the free variables' Gram matrix each time that their number has tripled."""
         if len(free) <= self.next_rank_check or self.iterating or self.program.diagonal is not None:
+            return False
+        if np.count_nonzero(abs(gradient) < 0.02) < self.program.size / 5:
             return False
         self.next_rank_check = 3 * len(free)
         try:
