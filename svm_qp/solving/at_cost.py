@@ -27,11 +27,15 @@ class _Start(NamedTuple):
     multipliers: Floats
 
 
-def solve_at(dual: Dual, cost: Any, near: Array | None = None) -> Answer:
-    """`near` is a guess at the signed multipliers. A cost of None is the hard margin."""
+def solve_at(dual: Dual, cost: Any, near: Array | _Start | None = None) -> Answer:
+    """A cost of None is the hard margin.
+
+    `near` is a guess at the signed multipliers, or a start from which to make one.
+    """
     program = dual.program(cost)
-    start = dual.feasible(_fast_guess(dual, cost) if near is None else near, program.box)
-    return Answer(dual, minimize(program, start), cost)
+    if not isinstance(near, np.ndarray):
+        near = _fast_guess(dual, program, cost, near)
+    return Answer(dual, minimize(program, dual.feasible(near, program.box)), cost)
 
 
 def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
@@ -40,7 +44,7 @@ def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
     x = floats(nearby.x) * (ratio if nearby.slack.any() else 1)
     if dual.numbers.is_float:
         start = _Start(x, nearby.optimum.multipliers) if 1 / 20 <= ratio <= 20 else None
-        return solve_at(dual, cost, _fast_guess(dual, cost, start))
+        return solve_at(dual, cost, start)
     # A Gram matrix that floats could not handle would not give a good guess either.
     return solve_at(dual, cost, None if nearby.program.gram is None else x)
 
@@ -54,15 +58,15 @@ def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     return solve_at(dual, cost, near)
 
 
-def _fast_guess(dual: Dual, cost: Any, nearby: _Start | None = None) -> Array:
+def _fast_guess(dual: Dual, program: Program, cost: Any, nearby: _Start | None) -> Array:
     """Signed multipliers near the optimum. `nearby` is the optimum at a neighbouring cost."""
     n = len(dual.y)
     if n <= 8:
         return np.zeros(n)
+    cost = cost and float(cost)
     if not dual.numbers.is_float:
         dual = Dual(dual.problem, FLOATS)
-    cost = cost and float(cost)
-    program = dual.program(cost)
+        program = dual.program(cost)
     if cost is None and 0 < program.features <= 30:
         return np.zeros(n)  # so few support vectors that pivoting finds them soonest
     with np.errstate(all="ignore"):

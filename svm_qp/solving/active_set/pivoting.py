@@ -56,9 +56,7 @@ class Optimum:
         """
         program, numbers, free = self.program, self.program.numbers, self.face.free
         local, sums = program.rounding(self.x, self.multipliers)
-        right = (
-            np.resize(_RANDOM, (len(free) + len(sums), 3)) * np.append(local[free], sums)[:, None]
-        )
+        right = random_probes(len(free) + len(sums)) * np.append(local[free], sums)[:, None]
         right[:, 0] += floats(
             np.append(-self.gradient[free], program.unmet(self.x, self.multipliers))
         )
@@ -122,6 +120,11 @@ class Optimum:
 
 
 _RANDOM = np.random.default_rng(0).standard_normal((1009, 3))
+
+
+def random_probes(count: int) -> Floats:
+    """Three columns of standard normal noise, the same in every run."""
+    return _RANDOM[:count] if count <= len(_RANDOM) else np.resize(_RANDOM, (count, 3))
 
 
 def _largest(probes: Array) -> Floats:

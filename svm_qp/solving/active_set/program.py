@@ -1,5 +1,6 @@
 """The one quadratic program behind the dual, the least-norm α, α's ranges and the path."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -65,6 +66,10 @@ class Box:
             np.where(self.has_lower, floats(self.lower), -np.inf),
             np.where(self.has_upper, floats(self.upper), np.inf),
         )
+
+
+def _length(vector: Floats) -> float:
+    return math.sqrt(vector.dot(vector))
 
 
 def _binary_fractions(values: Floats, numbers: Arithmetic) -> Array:
@@ -137,10 +142,10 @@ class Program:
         eps, x = self.numbers.eps, floats(x)
         size = np.abs(floats(self.linear)) + self.column_sizes @ np.abs(floats(multipliers))
         if self.gram is not None:
-            size += self.gram.sizes * np.linalg.norm(self.gram.sizes * x)
+            size += self.gram.sizes * _length(self.gram.sizes * x)
         if self.diagonal is not None:
             size += np.abs(floats(self.diagonal) * x)
-        sums = self.column_sizes * np.linalg.norm(x) + np.abs(floats(self.target))
+        sums = self.column_sizes * _length(x) + np.abs(floats(self.target))
         return eps * size, eps * sums
 
     def restricted(self, rows: Indices, x: Array) -> "Program":

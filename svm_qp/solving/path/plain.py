@@ -14,10 +14,10 @@ from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import FLOATS, RATIONALS, SingularError
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.solving.active_set.gram import Gram
+from svm_qp.solving.active_set.pivoting import random_probes
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.path.leg import INSIDE, ON, Leg, conditions, error_at_start
 
-_RANDOM = np.random.default_rng(0).standard_normal((1009, 2, 3))
 _UPDATES_BETWEEN_FRESH_SUMS = 32
 
 
@@ -93,7 +93,7 @@ class PlainPath:
         lengths = np.linalg.norm(x * gram.sizes, axis=1, keepdims=True)
         local = FLOATS.eps * (abs(fixed) + abs(intercepts) + gram.sizes * lengths)
         noise = np.hstack([local[:, margin], FLOATS.eps * lengths * ones[0]])
-        probes = np.resize(_RANDOM, (size, 2, 3)) * noise.T[:, :, None]
+        probes = random_probes(2 * size).reshape(size, 2, 3) * noise.T[:, :, None]
         probes[:, :, 0] += np.hstack([residuals[:, margin], x @ ones]).T
         moved = solve(probes.reshape(size, 6))
         response = gram.combine(margin, moved[:m]) + moved[m:].sum(axis=0)

@@ -14,11 +14,9 @@ from svm_qp.data import tolerances
 from svm_qp.data.arithmetic import floats
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.optimality.intercept import intercept_shifts
-from svm_qp.solving.active_set.pivoting import Optimum, minimize
+from svm_qp.solving.active_set.pivoting import Optimum, minimize, random_probes
 from svm_qp.solving.active_set.program import Box
 from svm_qp.solving.answer import Answer
-
-_RANDOM = np.random.default_rng(0).standard_normal((101, 3))
 
 
 class Stretch:
@@ -159,6 +157,6 @@ class Stretch:
 def _multiplier_noise(optimum: Optimum, noise: Floats) -> Floats:
     """About how far noise of this size in the multipliers' equation moves the multipliers."""
     numbers, face = optimum.program.numbers, optimum.face
-    probes = np.resize(_RANDOM, (len(noise), 3)) * noise[:, None]
+    probes = random_probes(len(noise)) * noise[:, None]
     _, moved = face.solve(numbers.zeros(len(face.free), 3), numbers.array(probes))
     return np.abs(floats(moved)).max(axis=1)
