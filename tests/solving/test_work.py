@@ -44,6 +44,12 @@ def test_the_guess_leaves_few_pivots_in_the_plane(pivots, gamma, cost):
     assert len(pivots) <= 20
 
 
+def test_the_guess_leaves_few_pivots_in_a_grid_in_the_plane(pivots):
+    X, y = make_moons(301, noise=0.3, random_state=0)
+    svm.cross_validate(X, y, costs=np.logspace(-1, 2, 20), kernel=svm.Radial(1), folds=5)
+    assert len(pivots) <= 1.5 * 20 * 5
+
+
 @pytest.mark.parametrize("cost", [0.1, 10])
 def test_the_guess_leaves_few_pivots_where_a_rare_class_makes_f_flat(pivots, cost):
     rng = np.random.default_rng(0)

@@ -15,7 +15,7 @@ from svm_qp.solving.active_set.cholesky import ReusedFactor, cholesky
 from svm_qp.solving.active_set.large_face import LargeFace
 from svm_qp.solving.active_set.program import Program
 
-_LARGE_BLOCK = 1200
+_LARGE_BLOCK = 800
 
 
 class Face:

@@ -1,4 +1,4 @@
-"""The KKT system of a face with thousands of free variables, by conjugate gradients.
+"""The KKT system of a face with very many free variables, by conjugate gradients.
 
 A Cholesky factor in float64 would take most of the fit's time. One in float32 takes half as long,
 and as a preconditioner it gives every digit back in a few steps (Carson and Higham, 2018). A narrow

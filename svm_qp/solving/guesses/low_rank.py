@@ -47,13 +47,13 @@ def low_rank_start(program: Program, gram: Gram, intercept: float, cost: float) 
         return None
     linear = _with_features(program, table)
     x, multipliers, _ = cold_start(linear, intercept, cost)
-    few = max(100, linear.features)
+    few, many = max(30, linear.features, program.size // 200), 2 * max(100, linear.features)
     for latest in newton_rounds(linear, x, multipliers, sigma=min(cost, _FIRST_SIGMA), floor=1e-3):
         x, multipliers, sigma = latest
         if sigma >= cost and np.count_nonzero(program.box.interior(x)) <= few:
             break
-    search = Search(program, gram, x, multipliers[linear.features :].sum(), next_rank_check=2 * few)
-    if np.count_nonzero(program.box.interior(x)) <= max(2 * few, program.size // 20):
+    search = Search(program, gram, x, multipliers[linear.features :].sum(), next_rank_check=many)
+    if np.count_nonzero(program.box.interior(x)) <= max(many, program.size // 20):
         search.settle_the_margin(linear.gradient(x, multipliers))
     return search
 

@@ -1,4 +1,4 @@
-"""The dual on one working set, with the other variables held, and four ways to improve it."""
+"""The dual on one working set, with the other variables held, and five ways to improve it."""
 
 import numpy as np
 
@@ -57,6 +57,42 @@ class Subproblem:
                 break
             step, free, before = self._clip(step), free ^ swaps, count
             gradient = self.hessian @ step + self.gradient
+        return None
+
+    def pivot_singly(self, accuracy: float) -> Step | None:
+        """The optimum, by swapping one variable at a time. None if that takes too long.
+
+        Each step stops at the first bound, so this ends even where H is nearly singular.
+        """
+        from scipy.linalg.lapack import dgesv
+
+        # The last row is Σd = total. Its corner lets the intercept move even if nothing is free.
+        size = len(self.rows)
+        matrix = np.full((size + 1, size + 1), float(self.total is not None))
+        matrix[:size, :size], matrix[size, size] = self.hessian, -1e-14 / self.mean_diagonal
+        matrix.flat[: -1 : size + 2] += self.least_ridge
+        lower, upper = np.append(self.lower, -np.inf), np.append(self.upper, np.inf)
+        gradient, step = np.append(self.gradient, -(self.total or 0.0)), np.zeros(size + 1)
+        free = (lower < 0) & (upper > 0)
+        for _ in range(6 * self.unsettled + 10):
+            (rows,) = free.nonzero()
+            slab, now = matrix.take(rows, axis=0), step[rows]
+            change = dgesv(slab.take(rows, axis=1), -gradient[rows])[2]
+            intercept, change[-1] = float(change[-1]), 0
+            bounds = np.where(change > 0, upper[rows], lower[rows])
+            overshoot = abs(change) / (abs(bounds - now) + 1e-300)
+            worst = overshoot.argmax()
+            change /= max(overshoot[worst], 1)
+            step[rows], gradient = now + change, gradient + change.dot(slab)
+            if overshoot[worst] > 1:
+                step[rows[worst]], free[rows[worst]] = bounds[worst], False
+                continue
+            violation = (gradient + intercept) * np.where(step == lower, -1.0, 1.0)
+            violation[rows] = 0
+            entering = violation.argmax()
+            if violation[entering] <= accuracy:
+                return step[:size], intercept
+            free[entering] = True
         return None
 
     def pivot_inexactly(self, accuracy: float, most: int) -> Step | None:
@@ -161,6 +197,11 @@ class Subproblem:
             return step - intercept * shift, intercept
 
         return solve
+
+    @property
+    def unsettled(self) -> int:
+        """How many variables are inside the box or violate their condition."""
+        return int(np.count_nonzero(self._first_free()))
 
     def _first_free(self) -> Array:
         return (self.projected != 0) | ((self.lower < 0) & (self.upper > 0))

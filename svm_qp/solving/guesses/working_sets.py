@@ -25,7 +25,9 @@ _LEAST_NEWCOMERS = 150
 _CHEAP_PIVOT_ROWS = 200
 """With fewer free variables, the last violator or two are best left to the finishing step."""
 _ITERATIVE_ROWS = 700
-_INTERIOR_POINT_ROWS, _CHEAP_INTERIOR_POINT_ROWS = 1200, 60
+_INTERIOR_POINT_ROWS = 1200
+_SINGLE_PIVOT_ROWS = 50
+"""With no more free variables and violators than this, it is quickest to swap one at a time."""
 
 
 class _Round(NamedTuple):
@@ -107,6 +109,7 @@ class Search:
             held = rising ^ falling
             violation = np.where(rising, -gradient, gradient) * held
             violators = int(np.count_nonzero(violation > noise * (1 if is_single else 10)))
+            self.settled |= violators == len(free) == 0
             is_stuck = violators <= 2 or (self.settled and violators == violators_before)
             near_misses += is_stuck and (self.settled or len(free) < _CHEAP_PIVOT_ROWS)
             violators_before = violators
@@ -118,7 +121,8 @@ class Search:
             if self.is_flat:
                 return False
             is_narrow = self.iterating is not False and not self.is_smooth and self.gram.is_narrow
-            is_near = (is_narrow and count > 0) or violators <= len(free) // 5 + 5
+            most_violators = max(len(free) // 5 + 5, _SINGLE_PIVOT_ROWS - len(free))
+            is_near = (is_narrow and count > 0) or violators <= most_violators
             if is_narrow:  # nearly every point will be a support vector
                 rows, self.iterating = np.flatnonzero(rising | falling), True
             else:
@@ -129,7 +133,7 @@ class Search:
             few_at_cap = int(np.count_nonzero(x)) < 1.25 * len(free)
             state = _Round(is_near, few_at_cap, float(noise[0]))
             if not self._improve(Subproblem(program, rows, x, gradient[rows]), state):
-                return is_near and not is_single and violators <= _CHEAP_INTERIOR_POINT_ROWS
+                return is_near and not is_single and violators <= _SINGLE_PIVOT_ROWS
         return False
 
     def _with_best_intercept(
@@ -175,6 +179,8 @@ class Search:
             if found is not None:
                 return found
         self.settled = True
+        if part.unsettled <= _SINGLE_PIVOT_ROWS and (found := part.pivot_singly(noise / 3)):
+            return found
         if is_near and (found := part.pivot_in_blocks()) is not None:
             return found
         self.failed_pivots += is_near
@@ -182,8 +188,6 @@ class Search:
             self.failed_pivots > 2 or (is_near and size > 400)
         ) and part.hessian.dtype == float
         if self.is_smooth and size <= _INTERIOR_POINT_ROWS:
-            return part.by_interior_points()
-        if is_near and size <= _CHEAP_INTERIOR_POINT_ROWS:
             return part.by_interior_points()
         self.settled = False
         found, self.rho_factor = part.admm(self.rho_factor)

@@ -109,8 +109,8 @@ def _room_at_the_same_place(fit: Solution) -> Array:
         return np.zeros(len(y))
     _, place = group_repeats(fit.data.points, np.zeros_like(y))
     weights = problem.weight_column.floats[:, 0]
-    total, others = (np.bincount(place, each * on)[place] for each in (fit.alpha, weights))
-    others = others - weights
+    total, present = (np.bincount(place, each * on)[place] for each in (fit.alpha, weights))
+    others = present - weights
     if fit.cost is None:
         room = np.where(others > 0, np.inf, -total)
     else:
