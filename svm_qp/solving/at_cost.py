@@ -14,12 +14,13 @@ from svm_qp.solving.dual import Dual
 from svm_qp.solving.guesses.high_cost import high_cost_guess
 from svm_qp.solving.guesses.low_rank import has_low_rank, low_rank_guess, low_rank_start
 from svm_qp.solving.guesses.proximal_newton import cold_start, newton_guess
-from svm_qp.solving.guesses.working_sets import Search
+from svm_qp.solving.guesses.working_sets import Search, after_a_small_change
 
 _HIGH_COST = 3000
 """In units of 1/K(x, x). Past it interior points beat Newton's method on a thin factor."""
 _VERY_HIGH_COST = 50_000
 """Past it they beat a rough factor with working sets too."""
+_FEW_FREE = 15
 
 
 class _Start(NamedTuple):
@@ -51,11 +52,12 @@ def solve_near(dual: Dual, cost: Any, nearby: Answer) -> Answer:
 
 def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     """Start from the float optimum at the same cost, before a small change to the weights."""
-    program = dual.program(cost)
-    near = program.box.clip(before.x)
-    if program.gram is not None and np.count_nonzero(before.inside) > 15:
-        Search(program, program.gram, near, before.optimum.multipliers.sum()).converge()
-    return solve_at(dual, cost, near)
+    optimum = before.optimum
+    if len(optimum.face.free) <= max(_FEW_FREE, before.program.features + 1):
+        return solve_at(dual, cost, after_a_small_change(dual.program(cost), optimum))
+    if before.program.gram is None:  # squared slack, where few pivots are needed
+        return solve_at(dual, cost, before.x)
+    return solve_at(dual, cost, _Start(before.x, optimum.multipliers))
 
 
 def _fast_guess(dual: Dual, program: Program, cost: Any, nearby: _Start | None) -> Array:

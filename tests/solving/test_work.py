@@ -50,6 +50,11 @@ def test_the_guess_leaves_few_pivots_in_a_grid_in_the_plane(pivots):
     assert len(pivots) <= 1.5 * 20 * 5
 
 
+def test_the_guess_leaves_few_pivots_when_a_point_is_left_out(pivots):
+    found = svm.leave_one_out(*svm.datasets.heart(), cost=1)
+    assert len(pivots) <= 1.5 * len(found.at_risk)
+
+
 @pytest.mark.parametrize("cost", [0.1, 10])
 def test_the_guess_leaves_few_pivots_where_a_rare_class_makes_f_flat(pivots, cost):
     rng = np.random.default_rng(0)

@@ -20,9 +20,12 @@ class Subproblem:
 
     def __init__(self, program: Program, rows: Indices, x: Floats, gradient: Floats) -> None:
         self.rows, self.hessian = rows, program.block(rows, keep=False)
+        if program.features:
+            features = program.columns[rows, : program.features]
+            self.hessian += (features / program.softness[: program.features]) @ features.T
         dtype = self.hessian.dtype
         self.x, self.gradient = x[rows], gradient.astype(dtype)
-        self.total = -float(x.sum()) if len(program.target) else None
+        self.total = -float(x.sum()) if program.equalities.shape[1] else None
         self.bounds = [limit[rows] for limit in program.box.limits]
         self.lower, self.upper = ((bound - self.x).astype(dtype) for bound in self.bounds)
         self.mean_diagonal = float(self.hessian.trace()) / len(rows)

@@ -16,6 +16,7 @@ from svm_qp.data.progress import track
 from svm_qp.optimality.intercept import intercept_shifts
 from svm_qp.solving.active_set.cholesky import cholesky
 from svm_qp.solving.active_set.gram import SINGLE, Gram
+from svm_qp.solving.active_set.pivoting import Optimum
 from svm_qp.solving.active_set.program import Program
 from svm_qp.solving.guesses.interior_point import Step
 from svm_qp.solving.guesses.subproblem import Subproblem, rms
@@ -205,6 +206,18 @@ class Search:
         except SingularError:
             return True
         return False
+
+
+def after_a_small_change(program: Program, before: Optimum) -> Floats:
+    """From the optimum of nearly the same program: solve for the points nearest to its margin."""
+    x, multipliers = program.box.clip(before.x), before.multipliers.copy()
+    violation, features = program.box.violation(x, before.gradient), slice(program.features)
+    rows = _worst(violation, violation > -np.inf, 2 * len(before.face.free) + 25)
+    multipliers[features] = x @ program.columns[:, features] / program.softness[features]
+    part = Subproblem(program, rows, x, program.gradient(x, multipliers, rows))
+    if (found := part.pivot_singly(accuracy=0)) is not None:
+        x[rows] = part.after(found[0])
+    return x
 
 
 def _worst(violation: Floats, among: Array, count: int) -> Indices:
