@@ -52,7 +52,8 @@ def write_marks(
         id: {kind: f"feedback/{report.student.file_stem}.{kind}" for kind in kinds}
         for id, report in grades.reports.items()
     }
-    files = {f"marks.{kind}": write(grades.table()) for kind, write in WRITERS.items()}
+    table = grades.table()
+    files = {f"marks.{kind}": write(table) for kind, write in WRITERS.items()}
     files["to-review.csv"] = to_csv([ReviewItem._fields, *grades.queries])
     site_notes: list[str] = []
     if grades.gradebook:

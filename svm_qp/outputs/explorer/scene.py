@@ -10,7 +10,7 @@ from svm_qp.data.numbers import Floats, show
 from svm_qp.optimality.solution import Solution
 from svm_qp.outputs.explorer.board import Board, shown_numbers
 from svm_qp.outputs.explorer.report import brief, facts_of, kkt_table, message_of
-from svm_qp.outputs.plots.colours import BLUE
+from svm_qp.outputs.plots.colours import BLUE, two_class_colours
 from svm_qp.outputs.plots.plane import Window, hull, hull_witnesses, intercept_band, surface_of
 
 SIDE = 400
@@ -37,6 +37,7 @@ def setting_of(board: Board) -> dict[str, Any]:
             "fractions": [[value, str(exact)] for value, exact in board.fractions.items()],
             "coef0": board.coef0,
             "custom_kernel": _custom_kernel_as_code(board),
+            "colours": None if board.colours == two_class_colours(board.classes) else board.colours,
         },
     }
 

@@ -272,7 +272,7 @@ def test_without_its_kernel_it_says_so_and_offers_code_that_brings_it_back(sessi
     labels = ["it's \\ well", "ill", "ill"]
     session.explore(
         f"""[["1/3", 1], [4, 4], [5, 4]], {labels}, positive="ill", budget="1/3", snap=True,
-        kernel=svm.Polynomial(3, "1/7", 2)"""
+        kernel=svm.Polynomial(3, "1/7", 2), colours={{"ill": "navy"}}"""
     )
     session.drag((4, 4), (3, 1))
     facts = session.widget.locator("dl").text_content()
@@ -289,6 +289,7 @@ def test_without_its_kernel_it_says_so_and_offers_code_that_brings_it_back(sessi
     session.expect_printed(
         "explorer.solution.data.points.fractions()[0, 0], explorer.y.tolist()", f"1/3 {labels}"
     )
+    session.expect_printed('explorer.setting["colours"]["plus"]', "#000080")
     session.page.evaluate(f"{context}.shutdown()")
     expect(session.widget.get_by_role("alert")).to_contain_text("Disconnected")
     session.page.evaluate(f"{context}.changeKernel({{ name: 'python3' }}).then(() => null)")

@@ -27,7 +27,7 @@ function makeDisconnectedNotice(setting) {
 }
 
 /** Python that opens a new explorer in this state. It is written here because Python is gone. */
-function pythonCode({ labels, fractions, coef0, custom_kernel }, state) {
+function pythonCode({ labels, fractions, coef0, custom_kernel, colours }, state) {
   // What was typed stays a string unless it is plainly a short number.
   const number = (text) =>
     /^(0|[1-9]\d{0,4})(\.\d{1,4})?$/.test(text) ? text : JSON.stringify(text);
@@ -45,6 +45,7 @@ function pythonCode({ labels, fractions, coef0, custom_kernel }, state) {
   if (state.mode !== "hard") options.push(`${state.soft_mode}=${number(state[state.soft_mode])}`);
   if (kernel) options.push(`kernel=${kernel}`);
   if (state.snap) options.push("snap=True");
+  if (colours) options.push(`colours={${minus}: "${colours[0]}", ${plus}: "${colours[1]}"}`);
   return [
     "import svm_qp as svm",
     "",
