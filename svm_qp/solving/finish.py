@@ -36,7 +36,7 @@ from svm_qp.solving.remedy import with_remedy
 from svm_qp.solving.separation import refuse_a_point_with_both_labels, refuse_if_proved
 
 _WORK_FOR_A_GRAM_ENTRY = 12
-"""It is computed and used twice: for the answer, and afresh for the certificate."""
+"""In a finer arithmetic it is computed twice: for the answer, and afresh for the certificate."""
 
 
 @dataclass(frozen=True, eq=False)
