@@ -10,15 +10,16 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut, StratifiedKFold, 
 import svm_qp as svm
 from benchmarks import peers
 from benchmarks.row import Row, Side
-from benchmarks.shapes import CLASSIFICATION, CORRELATED, MOONS, draw
+from benchmarks.shapes import CIRCLES, CLASSIFICATION, CORRELATED, MOONS, draw
 
 COSTS = np.logspace(-3, 2, 20)
 LINEAR, RADIAL = svm.Linear(), svm.Radial(0.1)
 
 
-def grid(kernel: svm.Kernel, n: int, seed: int) -> tuple[Side, Mapping[str, Side]]:
+def grid(kernel: svm.Kernel, n: int, p: int, seed: int) -> tuple[Side, Mapping[str, Side]]:
     """Neither side refits the best setting."""
-    X, y = draw(CORRELATED if seed % 2 else CLASSIFICATION, n, 10, seed)
+    shapes = (MOONS, CIRCLES) if p == 2 else (CLASSIFICATION, CORRELATED)
+    X, y = draw(shapes[seed % 2], n, p, seed)
     folds = StratifiedKFold(5, shuffle=True, random_state=seed)
     search = GridSearchCV(peers.libsvm_model(kernel), {"C": COSTS}, cv=folds, refit=False)
     ours = partial(svm.cross_validate, X, y, costs=COSTS, kernel=kernel, folds=folds)
@@ -47,9 +48,12 @@ def whole_path(seed: int) -> tuple[Side, Mapping[str, Side]]:
 
 
 ROWS = [
-    Row("Linear grid, 300 × 10", 4, partial(grid, LINEAR, 300)),
-    Row("Radial grid, 300 × 10", 2, partial(grid, RADIAL, 300)),
-    Row("Radial grid, 1,500 × 10", 4, partial(grid, RADIAL, 1500)),
+    Row("Linear grid, 300 × 10", 4, partial(grid, LINEAR, 300, 10)),
+    *(
+        Row(f"Radial grid, {n:,} × {p}", target, partial(grid, svm.Radial(1 / p), n, p))
+        for n, target in ((300, 2), (1500, 4))
+        for p in (2, 10)
+    ),
     Row("Leave-one-out on Heart, linear", 5, partial(leaving_one_out, LINEAR), seeds=1),
     Row("Leave-one-out on Heart, radial", 5, partial(leaving_one_out, RADIAL), seeds=1),
     Row("One-versus-one on digits, radial", 1, digits, seeds=1),

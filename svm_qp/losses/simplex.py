@@ -180,9 +180,8 @@ def _interior_guess(hinges: Hinges) -> Floats | None:
         axes, prices = np.eye(kept.sum())[lasso[kept] > 0], lasso[kept & (lasso > 0)]
         rows = np.vstack([hinges.rows[:, kept], axes, -axes])
         targets = np.append(hinges.targets, np.zeros(2 * len(axes)))
-        point = HingeProblem(rows, 0, np.concatenate([np.ones(n), prices, prices]), targets).solve(
-            1
-        )
+        hinge_weights = np.concatenate([np.ones(n), prices, prices])
+        point = HingeProblem(rows, 0, hinge_weights, targets).solve(1)
         if not has_converged(point):
             return None
         b, weights = np.zeros(k), point.room[0, :n]
