@@ -13,7 +13,7 @@ from svm_qp.data.dataset import Dataset, as_dataset
 from svm_qp.data.errors import InputError
 from svm_qp.data.kernels import Kernel
 from svm_qp.data.labels import find_label
-from svm_qp.data.numbers import Indices, Number, to_fraction, to_positive
+from svm_qp.data.numbers import Array, Indices, Number, to_fraction, to_positive
 from svm_qp.data.points import Points, as_points
 from svm_qp.data.training_kernel import kernel_for
 
@@ -41,6 +41,11 @@ class SvmProblem:
     @cached_property
     def weight_column(self) -> Points:
         return Points(np.ones((self.data.n, 1))) if self.weights is None else self.weights
+
+    def only_members(self) -> Array:
+        """Flags for the rows that alone give their class any weight."""
+        counted, codes = self.weight_column.floats[:, 0] > 0, self.data.codes
+        return counted & (np.bincount(codes[counted])[codes] == 1)
 
     def with_cost(self, cost: Fraction | None) -> "SvmProblem":
         return replace(self, cost=cost, budget=None)

@@ -123,7 +123,7 @@ def _mistakes_of_refits(
     problem: SvmProblem, kernel: KernelLike | None, is_balanced: bool
 ) -> Indices:
     """For a kernel that depends on the training rows, so that no fit tells of another."""
-    data, wrong = problem.data, _only_members(problem)
+    data, wrong = problem.data, problem.only_members()
     for row in track(np.flatnonzero(~wrong).tolist(), "Leaving out each observation"):
         whole = _balanced_without(problem, data.y[row]) if is_balanced else problem
         others = whole[np.arange(data.n) != row]
@@ -146,7 +146,7 @@ def _at_risk(fit: Solution) -> Array:
     It moves that far only if β = 0. Then f can fall from 1 to 0, which predicts the −1 class.
     A point of weight 0 has α = 0 even if it is misclassified. An undetermined α counts too.
     """
-    at_risk = (fit.alpha != 0) | _misclassified(fit) | _only_members(fit.problem)
+    at_risk = (fit.alpha != 0) | _misclassified(fit) | fit.problem.only_members()
     if not fit.has_margin and not _pins_intercept(fit):
         at_risk |= fit.data.y > 0
     return at_risk
@@ -155,7 +155,7 @@ def _at_risk(fit: Solution) -> Array:
 def _mistakes(fit: Solution, rows: Array) -> Array:
     """Which of these rows the others misclassify. Only those in doubt are refitted."""
     problem, data = fit.problem, fit.data
-    weights, alone = problem.weight_column.floats[:, 0], _only_members(problem)
+    weights, alone = problem.weight_column.floats[:, 0], problem.only_members()
     wrong = _misclassified(fit) | alone
     undecided = fit.alpha > 0
     if problem.budget is None:
@@ -188,12 +188,6 @@ def _decisions_without(fit: Solution, rows: list[int]) -> Iterator[float]:
 
 def _misclassified(fit: Solution) -> Array:
     return fit.data.y != np.where(fit.decision_function(fit.data.points) > 0, 1, -1)
-
-
-def _only_members(problem: SvmProblem) -> Array:
-    """The rows that alone give their class any weight."""
-    counted, codes = problem.weight_column.floats[:, 0] > 0, problem.data.codes
-    return counted & (np.bincount(codes[counted])[codes] == 1)
 
 
 def _pins_intercept(fit: Solution) -> bool:

@@ -1,20 +1,23 @@
 """The optimum at one cost: choose where to start, and pivot from there."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from svm_qp.data.arithmetic import FLOATS, floats
 from svm_qp.data.numbers import Array, Floats
+from svm_qp.data.problem import SvmProblem
 from svm_qp.solving.active_set.gram import Gram
 from svm_qp.solving.active_set.pivoting import minimize
 from svm_qp.solving.active_set.program import Program
-from svm_qp.solving.answer import Answer
+from svm_qp.solving.answer import Answer, Guess
 from svm_qp.solving.dual import Dual
 from svm_qp.solving.guesses.high_cost import high_cost_guess
 from svm_qp.solving.guesses.low_rank import has_low_rank, low_rank_guess, low_rank_start
 from svm_qp.solving.guesses.proximal_newton import cold_start, newton_guess
 from svm_qp.solving.guesses.working_sets import Search, after_a_small_change
+from svm_qp.solving.threads import suitable_threads
 
 _HIGH_COST = 3000
 """In units of 1/K(x, x). Past it interior points beat Newton's method on a thin factor."""
@@ -58,6 +61,25 @@ def solve_changed(dual: Dual, cost: Any, before: Answer) -> Answer:
     if before.program.gram is None:  # squared slack, where few pivots are needed
         return solve_at(dual, cost, before.x)
     return solve_at(dual, cost, _Start(before.x, optimum.multipliers))
+
+
+def second_guess(problem: SvmProblem) -> Guess | None:
+    """By another method, for a problem that the first guess did not bring to a certificate.
+
+    Where the Gram matrix is singular up to rounding, pivots cannot improve much on their start.
+    Interior points then fail on some problems and Newton's method on others.
+    """
+    if problem.cost is None:
+        return None
+    threads = suitable_threads(problem.data.X.shape)
+    with suppress(ArithmeticError), np.errstate(all="ignore"), threads:
+        dual, cost = Dual(problem, FLOATS), float(problem.cost)
+        program = dual.program(cost)
+        if program.gram is not None:
+            x = low_rank_guess(program, program.gram, -dual.base_intercept, cost)
+            if x is not None and np.isfinite(x).all():
+                return Guess(dual.alpha(x))
+    return None
 
 
 def _fast_guess(dual: Dual, program: Program, cost: Any, nearby: _Start | None) -> Array:

@@ -21,7 +21,7 @@ from svm_qp.data.problem import SvmProblem
 from svm_qp.optimality.conditions import KktReport
 from svm_qp.solving.active_set.pivoting import UnboundedError
 from svm_qp.solving.answer import Answer, Guess
-from svm_qp.solving.at_cost import solve_at
+from svm_qp.solving.at_cost import second_guess, solve_at
 from svm_qp.solving.budget import (
     BudgetTooFineError,
     InvalidBudgetError,
@@ -64,25 +64,17 @@ def ladder(problem: SvmProblem) -> list[Arithmetic]:
 def finish(
     problem: SvmProblem, guess: Guess | None = None, steps: list[Arithmetic] | None = None
 ) -> Certified:
-    """The certified optimum. Any guess will do, or none: it changes only the time taken.
-
-    Fractions alone are what the user asked for, or quick, so they need no allowance of work.
-    """
+    """The certified optimum, from any guess or none. A poor one costs time, never correctness."""
     if problem.is_hard and problem.kernel.is_strictly_definite:
         refuse_a_point_with_both_labels(problem)
-    attempts = _Attempts(problem, guess, steps or ladder(problem))
-    remedy = "Standardize the features, give a smaller cost or use fewer rows."
     try:
-        with allowance(None if attempts.steps == [RATIONALS] else limits.FINER_WORK):
-            return first_certified(attempts.solve_in, attempts.steps, problem.data.points, remedy)
+        return _Attempts(problem, guess, steps or ladder(problem)).certified()
     except CertificationError as error:
-        answer = attempts.unsettled
-        if answer is not None and (found := _certify(answer, settled=False)) is not None:
-            return found
-        if attempts.rejected is not None and (found := _certify_refined(attempts.rejected)):
-            return found
         if steps is not None:
             raise
+        if (another := second_guess(problem)) is not None:
+            with suppress(CertificationError):
+                return _Attempts(problem, another, ladder(problem)).certified()
         raise with_remedy(error, problem, _in_floats) from None
 
 
@@ -110,6 +102,19 @@ class _Attempts:
     forecast: float = 0
     setup: float = 0
     is_rough: bool = False
+
+    def certified(self) -> Certified:
+        """Fractions alone are what the user asked for, or quick, so they need no allowance."""
+        remedy = "Standardize the features, give a smaller cost or use fewer rows."
+        try:
+            with allowance(None if self.steps == [RATIONALS] else limits.FINER_WORK):
+                return first_certified(self.solve_in, self.steps, self.problem.data.points, remedy)
+        except CertificationError:
+            if self.unsettled is not None and (found := _certify(self.unsettled, settled=False)):
+                return found
+            if self.rejected is not None and (found := _certify_refined(self.rejected)):
+                return found
+            raise
 
     def solve_in(self, numbers: Arithmetic) -> Certified | None:
         expect(self.forecast)

@@ -30,6 +30,19 @@ def allow(monkeypatch, name, work):
     monkeypatch.setattr(limits, name, replace(getattr(limits, name), most=work))
 
 
+def test_a_flat_fit_that_one_guess_fails_on_is_answered_from_another():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(800, 1))
+    y = np.where(X[:, 0] + 0.1 * rng.normal(size=800) > 1.2, 1, -1)
+    fit = svm.solve(X, y, cost=1e4, kernel=svm.Radial(100)).as_computed
+    # Weak duality: the optimum lies between these two, which are computed from α and β₀ alone.
+    scores = np.exp(-100 * (X - X.T) ** 2) @ (fit.alpha * y)
+    half_norm = fit.alpha * y @ scores / 2
+    primal = half_norm + 1e4 * np.maximum(1 - y * (scores + fit.beta0), 0).sum()
+    assert primal == pytest.approx(fit.objective, rel=1e-7)
+    assert fit.alpha.sum() - half_norm == pytest.approx(fit.objective, rel=1e-7)
+
+
 @pytest.mark.parametrize("seed", seeds(2))
 def test_a_hopeless_hard_margin_names_a_cost_that_works(seed):
     X, y = noisy_square(1000, seed)

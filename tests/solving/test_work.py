@@ -55,6 +55,14 @@ def test_the_guess_leaves_few_pivots_when_a_point_is_left_out(pivots):
     assert len(pivots) <= 1.5 * len(found.at_risk)
 
 
+@pytest.mark.parametrize("cost", [0.01, 0.1])
+def test_the_guess_leaves_few_pivots_with_a_narrow_kernel_at_a_low_cost(pivots, cost):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 20))
+    svm.solve(X, X[:, 0] + 0.6 * rng.normal(size=1500) > 0, cost=cost, kernel=svm.Radial(1))
+    assert len(pivots) <= 20
+
+
 @pytest.mark.parametrize("cost", [0.1, 10])
 def test_the_guess_leaves_few_pivots_where_a_rare_class_makes_f_flat(pivots, cost):
     rng = np.random.default_rng(0)

@@ -110,8 +110,12 @@ class Search:
             held = rising ^ falling
             violation = np.where(rising, -gradient, gradient) * held
             violators = int(np.count_nonzero(violation > noise * (1 if is_single else 10)))
-            self.settled |= violators == len(free) == 0
-            is_stuck = violators <= 2 or (self.settled and violators == violators_before)
+            # Clipping can leave no violators and yet a sum far from 0, which takes many pivots.
+            is_balanced = not len(multipliers) or abs(x.sum()) <= abs(x).max() / 2
+            self.settled = is_balanced and (self.settled or violators == len(free) == 0)
+            is_stuck = (is_balanced and violators <= 2) or (
+                self.settled and violators == violators_before
+            )
             near_misses += is_stuck and (self.settled or len(free) < _CHEAP_PIVOT_ROWS)
             violators_before = violators
             tolerated = 2 if len(free) < _CHEAP_PIVOT_ROWS else 0

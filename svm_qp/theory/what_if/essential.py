@@ -13,7 +13,7 @@ from svm_qp.data.notation import observations
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.data.progress import track
 from svm_qp.data.result import Result
-from svm_qp.optimality.solution import Solution
+from svm_qp.optimality.solution import Place, Solution
 from svm_qp.solving.repeats import group_repeats
 from svm_qp.theory.what_if.edits import Edit
 from svm_qp.theory.what_if.refitting import refit, require_fit
@@ -52,7 +52,7 @@ class EssentialPoints(Result):
 def essential_points(fit: Solution) -> EssentialPoints:
     """Return the points whose removal, one at a time, changes the classifier.
 
-    Only a point with α > 0, or one that may bound β₀, can matter.
+    Only a point with α > 0, one that may bound β₀ or the only member of a class can matter.
 
     >>> import svm_qp as svm
     >>> svm.essential_points(svm.solve([-2, -1, 1, 1, 2], [-1, -1, 1, 1, 1])).essential.tolist()
@@ -67,6 +67,7 @@ def essential_points(fit: Solution) -> EssentialPoints:
     # If a point with no slack can go, some optimal α is 0 there. A budget may switch cost for it.
     only_alpha = fit.alpha_unique and fit.settled and fit.problem.budget is None
     sure = (fit.alpha > 0) & ((clear & only_alpha) | _irreplaceable(fit))
+    sure |= fit.problem.only_members()
     room = _room_at_the_same_place(fit)
     if fit.kernel.is_strictly_definite and fit.problem.cost is not None:
         sure |= room < 0  # no point elsewhere can stand in
@@ -78,6 +79,11 @@ def essential_points(fit: Solution) -> EssentialPoints:
         *_essential_with_slack(fit, np.flatnonzero(suspects & ~clear & ~sure)),
     ]
     return EssentialPoints(fit, np.array(sorted(essential), dtype=np.intp))
+
+
+def _on_the_margin(fit: Solution) -> Array:
+    """Not where yf(x) rounds to 1: a finer arithmetic can place a point that floats cannot."""
+    return np.array(fit.places) == Place.ON
 
 
 def _irreplaceable(fit: Solution) -> Array:
@@ -93,7 +99,7 @@ def _irreplaceable(fit: Solution) -> Array:
         flags |= has_slack & _beyond_the_margin_points(fit)
     if fit.kernel.is_strictly_definite:  # only a point at the same place can stand in
         _, place = group_repeats(fit.data.points, np.zeros_like(fit.data.y))
-        on_margin = np.bincount(place, weights=fit.functional_margins == 1)[place]
+        on_margin = np.bincount(place, weights=_on_the_margin(fit))[place]
         flags |= (np.bincount(place)[place] == 1) | (has_slack & (on_margin == 0))
     return flags
 
@@ -104,7 +110,7 @@ def _room_at_the_same_place(fit: Solution) -> Array:
     Copies of a point on the margin raise their α. For a violator, points with the other label
     lower theirs. With room to spare they end strictly between their bounds, and so fix β₀.
     """
-    problem, on, y = fit.problem, fit.functional_margins == 1, fit.data.y
+    problem, on, y = fit.problem, _on_the_margin(fit), fit.data.y
     if problem.squared_slack or fit.beta0_interval[0] != fit.beta0_interval[1]:
         return np.zeros(len(y))
     _, place = group_repeats(fit.data.points, np.zeros_like(y))
@@ -123,7 +129,7 @@ def _room_at_the_same_place(fit: Solution) -> Array:
 
 def _beyond_the_margin_points(fit: Solution) -> Array:
     """Where the margin points' features are independent, one linear system gives their new α."""
-    on, y, clearly = fit.functional_margins == 1, fit.data.y, tolerances.NEAR_THE_MARGIN
+    on, y, clearly = _on_the_margin(fit), fit.data.y, tolerances.NEAR_THE_MARGIN
     unknown = np.zeros(len(y), dtype=bool)
     if (expansion := fit.kernel.features(fit.data.X, FLOATS)) is None:
         return unknown

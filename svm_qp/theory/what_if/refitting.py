@@ -158,7 +158,12 @@ def refit(fit: Solution, edit: Edit) -> WhatIf:
     }[beta_changed, beta0_changed]
     if beta_changed or beta0_changed:
         return WhatIf(fit, edit, "changed", reason, after, beta_changed, beta0_changed)
-    return WhatIf(fit, edit, "unchanged", reason, after, beta_changed, beta0_changed)
+    alike = WhatIf(fit, edit, "unchanged", reason, after, beta_changed, beta0_changed)
+    # A radial kernel's reach never ends. Places are settled, so they show changes that floats hide.
+    if fit.kernel.is_transcendental and set(alike.place_changes) - {*edit.moved, *edit.added}:
+        reason = "The classifier agrees to seven digits, but other points change place."
+        return WhatIf(fit, edit, "changed", reason, after, True, fit.problem.intercept)
+    return alike
 
 
 def _facts(fit: Solution, numbers: Indices) -> dict[str, str]:

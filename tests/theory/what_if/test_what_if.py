@@ -121,6 +121,20 @@ def test_the_shortcuts_hold_where_places_have_both_labels(seed):
     assert svm.essential_points(fit).essential.tolist() == expected
 
 
+@pytest.mark.parametrize("X", [[1, 1, 1, 1], [5, -1, -1, -2]])
+def test_the_only_member_of_a_class_is_essential_even_with_no_intercept(X):
+    fit = svm.solve(X, [1, -1, -1, -1], cost=1, intercept=False)
+    assert 0 in svm.essential_points(fit).essential
+
+
+@pytest.mark.parametrize("distance", [5, 8])
+def test_a_change_that_floats_hide_is_a_change(distance):
+    """With k = exp(−distance²), the point at 0 has the coefficient 1 before and 1/(1 − k) after."""
+    X, y = [0, 0, 0, distance], [1, 1, -1, -1]
+    fit = svm.solve(X, y, cost=1, kernel=svm.Radial(1), intercept=False)
+    assert svm.what_if(fit, remove=2).outcome == "changed"
+
+
 @pytest.mark.parametrize(
     "edit, message",
     [
