@@ -81,6 +81,8 @@ FITS_DIFFER = 1e-7
 """Two certified answers that differ by this much, relatively, are different."""
 FITS_AGREE = 1e-11
 """Where no fractions exist, two β that differ by less than this, relatively, are the same."""
+CLEARLY_NO_TIE = 1e-40
+"""A smaller α or slack may count as 0 in one high-precision fit and not in the next."""
 CANCELLED_ALPHA = 1e-13
 """The α of opposite labels at one point cancel if less than this share of them is left."""
 NEAR_THE_MARGIN = 1e-6

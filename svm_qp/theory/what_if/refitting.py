@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 import svm_qp
+from svm_qp.data import tolerances
 from svm_qp.data.arguments import Vector, checked_keywords
 from svm_qp.data.document import Block, Bullets, Paragraph, Strong, Table
 from svm_qp.data.errors import BudgetError, InputError, NotSeparableError
@@ -159,11 +160,21 @@ def refit(fit: Solution, edit: Edit) -> WhatIf:
     if beta_changed or beta0_changed:
         return WhatIf(fit, edit, "changed", reason, after, beta_changed, beta0_changed)
     alike = WhatIf(fit, edit, "unchanged", reason, after, beta_changed, beta0_changed)
-    # A radial kernel's reach never ends. Places are settled, so they show changes that floats hide.
-    if fit.kernel.is_transcendental and set(alike.place_changes) - {*edit.moved, *edit.added}:
-        reason = "The classifier agrees to seven digits, but other points change place."
+    if fit.kernel.is_transcendental and _moves_another_point(alike, after):
+        reason = "The classifier agrees to seven digits, but a point joins or leaves the margin."
         return WhatIf(fit, edit, "changed", reason, after, True, fit.problem.intercept)
     return alike
+
+
+def _moves_another_point(result: WhatIf, after: Solution) -> bool:
+    """A radial kernel's reach never ends. Places are settled, so they show what floats hide."""
+    for row, places in result.place_changes.items():
+        if Place.ON in places and row not in (*result.edit.moved, *result.edit.added):
+            field = "alpha" if Place.OUTSIDE in places else "slack"
+            sizes = getattr(result.before, field)[row], getattr(after, field)[result.rows == row][0]
+            if max(sizes) > tolerances.CLEARLY_NO_TIE:
+                return True
+    return False
 
 
 def _facts(fit: Solution, numbers: Indices) -> dict[str, str]:
