@@ -23,6 +23,10 @@ _HIGH_COST = 3000
 """In units of 1/K(x, x). Past it interior points beat Newton's method on a thin factor."""
 _VERY_HIGH_COST = 50_000
 """Past it they beat a rough factor with working sets too."""
+_THIN_RANK = 400
+"""Past it, exact working sets beat any method on the factor at an ordinary cost."""
+_MANY_ROWS = 4000
+"""Past it, where f is flat, Newton's method can leave thousands of pivots."""
 _FEW_FREE = 15
 
 
@@ -119,7 +123,11 @@ def _with_gram(
         return x
     if cost is None:
         return np.zeros(n)  # perhaps inseparable, which pivoting finds soonest from 0
-    if (x := low_rank_guess(program, gram, intercept, cost)) is not None:
+    is_thin = gram.thin_factor(np.arange(n), _THIN_RANK) is not None
+    if is_thin and n > _MANY_ROWS and (x := high_cost_guess(program)) is not None:
+        return x
+    suits_newton = is_thin or program.diagonal is not None
+    if suits_newton and (x := low_rank_guess(program, gram, intercept, cost)) is not None:
         return x
     search.persevere()
     return search.x

@@ -6,6 +6,7 @@ from sklearn.datasets import make_classification, make_moons
 
 import svm_qp as svm
 from svm_qp.solving.active_set import pivoting
+from svm_qp.solving.guesses.subproblem import Subproblem
 from tests.solving.test_bounds import large_problem
 
 
@@ -61,6 +62,21 @@ def test_the_guess_leaves_few_pivots_with_a_narrow_kernel_at_a_low_cost(pivots, 
     X = rng.normal(size=(1500, 20))
     svm.solve(X, X[:, 0] + 0.6 * rng.normal(size=1500) > 0, cost=cost, kernel=svm.Radial(1))
     assert len(pivots) <= 20
+
+
+def test_working_sets_stay_small_where_a_rare_class_makes_f_flat(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(6000, 3))
+    y = X[:, 0] + 3 * rng.normal(size=6000) > 4
+    sizes, original = [], Subproblem.__init__
+
+    def counting(self, program, rows, *rest):
+        sizes.append(len(rows))
+        original(self, program, rows, *rest)
+
+    monkeypatch.setattr(Subproblem, "__init__", counting)
+    svm.solve(X, y, cost=1, kernel=svm.Radial(0.3))
+    assert sum(size**3 for size in sizes) <= 3000**3
 
 
 @pytest.mark.parametrize("cost", [0.1, 10])

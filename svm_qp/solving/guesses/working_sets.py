@@ -26,7 +26,7 @@ _LEAST_NEWCOMERS = 150
 _CHEAP_PIVOT_ROWS = 200
 """With fewer free variables, the last violator or two are best left to the finishing step."""
 _ITERATIVE_ROWS = 700
-_INTERIOR_POINT_ROWS = 1200
+_INTERIOR_POINT_ROWS, _MOST_KEPT_FREE = 1200, 1600
 _SINGLE_PIVOT_ROWS = 50
 """With no more free variables and violators than this, it is quickest to swap one at a time."""
 
@@ -48,6 +48,7 @@ class Search:
         settled: Whether x is the optimum of the latest working set.
         is_smooth: Whether the blocks are so nearly singular that only interior points do well.
         is_flat: Whether many dependent points are free, as when f ≈ ±1 across a whole class.
+        is_persevering: Whether quick rounds have failed, so that each is now solved exactly.
         iterating: Whether conjugate gradients converge quickly. None until they have been tried.
     """
 
@@ -59,6 +60,7 @@ class Search:
     is_smooth: bool = False
     iterating: bool | None = None
     is_flat: bool = False
+    is_persevering: bool = False
     rho_factor: float = 1
     failed_pivots: int = 0
     next_rank_check: int = 150
@@ -78,11 +80,17 @@ class Search:
         return not self.is_flat and self._rounds(self.program)
 
     def persevere(self) -> None:
-        """Go on in float64 after `converge` has failed, for want of a better method."""
-        self.next_rank_check = self.program.size
-        for _ in range(3):
-            if self._rounds(self.program):
-                return
+        """After `converge` has failed: go on in float64, and solve each working set exactly.
+
+        Where f is flat, rough steps leave thousands of variables free that need not be. Starting
+        again from 0 is then quicker, since exact steps free only those that they must.
+        """
+        program = self.program
+        if program.diagonal is None and program.box.interior(self.x).sum() > _MOST_KEPT_FREE:
+            self.x = np.zeros(program.size)
+        self.is_smooth = self.is_persevering = True
+        self.settled, self.next_rank_check = False, program.size
+        self._rounds(program)
 
     def settle_the_margin(self, estimate: Floats) -> None:
         """Solve for just the points that an estimate of the gradient puts near the margin."""
@@ -100,7 +108,8 @@ class Search:
         x, (lower, upper), near_misses = self.x, program.box.limits, 0
         violators_before = 0
         is_single = program.numbers is SINGLE
-        for count in track(range(50 + program.size // 200), "Approaching the optimum"):
+        most = (50 + program.size // 200) * (3 if self.is_persevering else 1)
+        for count in track(range(most), "Approaching the optimum"):
             multipliers = np.full(len(program.target), self.intercept)
             gradient, noise = program.gradient(x, multipliers), program.rounding(x, multipliers)[0]
             rising, falling = x < upper, x > lower
@@ -131,10 +140,12 @@ class Search:
             if is_narrow:  # nearly every point will be a support vector
                 rows, self.iterating = np.flatnonzero(rising | falling), True
             else:
+                wanted = self._how_many_newcomers(len(free), violators, is_near)
+                if self.is_persevering:
+                    violation = _scattered(violation, seed=count)
                 # As many that can rise as can fall, so that Σx = 0 lets them move.
-                half = self._newcomers(len(free), violators, is_near) // 2
-                newcomers = [_worst(violation, held & side, half) for side in (rising, falling)]
-                rows = np.concatenate([free, *newcomers])
+                sides = [_worst(violation, held & side, wanted // 2) for side in (rising, falling)]
+                rows = np.concatenate([free, *sides])
             few_at_cap = int(np.count_nonzero(x)) < 1.25 * len(free)
             state = _Round(is_near, few_at_cap, float(noise[0]))
             if not self._improve(Subproblem(program, rows, x, gradient[rows]), state):
@@ -154,7 +165,9 @@ class Search:
         self.intercept += shift
         return gradient + shift
 
-    def _newcomers(self, free: int, violators: int, is_near: bool) -> int:
+    def _how_many_newcomers(self, free: int, violators: int, is_near: bool) -> int:
+        if self.is_persevering:
+            return min(2 * _LEAST_NEWCOMERS, 3 * violators + 100)
         growth = 3 * free // 5 if self.iterating else free // 3
         # Near the end, take those that may become violators too, so that this round is the last.
         wanted = 3 * violators if is_near else 4 * violators // 3
@@ -222,6 +235,12 @@ def after_a_small_change(program: Program, before: Optimum) -> Floats:
     if (found := part.pivot_singly(accuracy=0)) is not None:
         x[rows] = part.after(found[0])
     return x
+
+
+def _scattered(violation: Floats, seed: int) -> Floats:
+    """The violators in a nearly random order. The worst lie together, and would mend one spot."""
+    chance = np.random.default_rng(seed).random(len(violation)) ** 30
+    return np.where(violation > 0, violation * chance, violation)
 
 
 def _worst(violation: Floats, among: Array, count: int) -> Indices:
