@@ -1,4 +1,4 @@
-"""Single fits with a kernel, beside SVC at its default tolerance. γ is 1/p, as SVC would choose."""
+"""Single fits with a kernel, beside SVC at its default tolerance and, unless named, its γ = 1/p."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import svm_qp as svm
 from benchmarks import peers
 from benchmarks.row import Row, Side
-from benchmarks.shapes import CIRCLES, CLASSIFICATION, CORRELATED, MOONS, draw
+from benchmarks.shapes import CIRCLES, CLASSIFICATION, CORRELATED, MOONS, RARE_CLASS, draw
 
 RADIAL_DATA = [
     (MOONS, 2000, 2),
@@ -43,6 +43,14 @@ ROWS = [
         )
         for shape, n, p in RADIAL_DATA
         for cost in (1, 100)
+    ),
+    *(
+        Row(
+            f"Radial, γ = {gamma}, {RARE_CLASS}, 3,000 × 2, cost 1",
+            2,
+            partial(beside_svc, svm.Radial(gamma), RARE_CLASS, 3000, 2, 1),
+        )
+        for gamma in (0.5, 2.5)
     ),
     Row(
         f"Cubic, {CLASSIFICATION}, 5,000 × 10, cost 1",

@@ -1,4 +1,4 @@
-"""Seeded two-class data of four shapes, standardized, with labels ±1."""
+"""Seeded two-class data of five shapes, standardized, with labels ±1."""
 
 from collections.abc import Callable
 
@@ -32,13 +32,22 @@ def _correlated(n: int, p: int, seed: int) -> tuple[Floats, Array]:
     return X, score / score.std() + 0.5 * rng.normal(size=n) > 0.3
 
 
+def _rare_class(n: int, p: int, seed: int) -> tuple[Floats, Array]:
+    """A tenth of the rows, which overlap the rest. Then f is nearly constant on most of them."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p))
+    score = X[:, 0] + 1.5 * rng.normal(size=n)
+    return X, score > np.quantile(score, 0.9)
+
+
 SHAPES: dict[str, Callable[[int, int, int], tuple[Floats, Array]]] = {
     "`make_classification`": _classification,
     "moons": _moons,
     "circles": _circles,
     "correlated": _correlated,
+    "rare class": _rare_class,
 }
-CLASSIFICATION, MOONS, CIRCLES, CORRELATED = SHAPES
+CLASSIFICATION, MOONS, CIRCLES, CORRELATED, RARE_CLASS = SHAPES
 
 
 def draw(shape: str, n: int, p: int, seed: int) -> tuple[Floats, Floats]:
