@@ -66,7 +66,8 @@ class Dual:
         if features:
             np.subtract(table, centre, out=columns[:, :features])
             if numbers.eps:
-                sizes[:features] = (points if linear else Points(floats(table))).column_sizes
+                uncentred = self.problem.data.points if linear else Points(floats(table))
+                sizes[:features] = uncentred.column_sizes
         else:
             limits.KERNEL_ROWS.check(n)
             rounding = kernel.sizes(points.floats) if numbers.eps else np.zeros(n)
