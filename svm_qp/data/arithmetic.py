@@ -22,7 +22,8 @@ from svm_qp.data.numbers import Array, Floats, Indices, meant_ratio
 from svm_qp.data.points import Points
 
 Solver = Callable[[Array], Array]
-Blocks = Callable[[Indices | slice, Indices | slice], Array]
+Filler = Callable[[Indices | slice, Indices | slice], Array]
+"""(rows, columns) ↦ that block of a matrix."""
 
 
 class SingularError(ArithmeticError):
@@ -68,7 +69,7 @@ class Arithmetic:
     def dot(self, left: Array, right: Array) -> Array:
         return left @ right
 
-    def exponentials(self, left: Array, right: Array) -> Blocks:
+    def exponentials(self, left: Array, right: Array) -> Filler:
         """(rows, columns) ↦ that block of exp(left @ right), entry by entry."""
 
         def block(rows: Indices | slice, columns: Indices | slice) -> Array:
@@ -161,7 +162,7 @@ class Rationals(Arithmetic):
         spend((left.size + right.size) * (1 + _bits(product) / 1500) + 2 * product.size)
         return product
 
-    def exponentials(self, left: Array, right: Array) -> Blocks:
+    def exponentials(self, left: Array, right: Array) -> Filler:
         raise TypeError("exp(x) is not rational")
 
     def factor(self, matrix: Array) -> Solver:
@@ -226,7 +227,7 @@ class HighPrecision(Rationals):
             product = _pack(np.atleast_2d(left), arb_mat) * _pack(right, arb_mat)
         return _each(_midpoint, _unpack(product, left.shape[:-1] + right.shape[1:]))
 
-    def exponentials(self, left: Array, right: Array) -> Blocks:
+    def exponentials(self, left: Array, right: Array) -> Filler:
         # The terms of an exponent may cancel, so they get more bits in proportion to their size.
         bits = self.bits + 32 + _whole_bits(left) + _whole_bits(right)
         with working_precision(bits):

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from svm_qp.data import limits, tolerances
-from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic, floats
+from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic, Filler, floats
 from svm_qp.data.errors import InputError, KernelError
-from svm_qp.data.kernels import Filler, Kernel
+from svm_qp.data.kernels import Kernel
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.points import Points
 from svm_qp.data.semidefinite import rank_and_witness, require_semidefinite

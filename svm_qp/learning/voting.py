@@ -92,13 +92,12 @@ def count_votes(multiclass: str, classes: tuple[Hashable, ...], values: Floats) 
     """From decision values with a row a point and a column a machine."""
     if multiclass == "ova":
         votes, strengths = (values > 0).astype(int), values
-        leading = np.ones(values.shape, dtype=bool)
     else:
         pairs = np.array(list(combinations(range(len(classes)), 2)))
         first, second = np.eye(len(classes))[pairs.T]
         votes = ((values >= 0) @ first + (values < 0) @ second).astype(int)
         strengths = values @ (first - second)
-        leading = votes == votes.max(axis=1, keepdims=True)
+    leading = _leading(multiclass, votes)
     contending = np.where(leading, strengths, -np.inf)
     # A difference that is too small to be certified must not break a tie.
     noise = tolerances.CERTIFIED * np.abs(values).max(axis=1, keepdims=True)
@@ -108,10 +107,14 @@ def count_votes(multiclass: str, classes: tuple[Hashable, ...], values: Floats) 
     return VoteTable(multiclass, classes, votes, strengths, tied, winners)
 
 
+def _leading(multiclass: str, votes: Array) -> Array:
+    """The classes between which strength decides: those with most votes, or for "ova" all."""
+    return (votes == votes.max(axis=1, keepdims=True)) | (multiclass == "ova")
+
+
 def closest_call(table: VoteTable) -> float:
     """The least amount by which any point's winner is stronger than a class that could tie it."""
-    leading = table.votes == table.votes.max(axis=1, keepdims=True)
-    contending = np.where(leading | (table.multiclass == "ova"), table.strengths, -np.inf)
+    contending = np.where(_leading(table.multiclass, table.votes), table.strengths, -np.inf)
     second, first = np.sort(contending, axis=1)[:, -2:].T
     return float((first - second).min())
 

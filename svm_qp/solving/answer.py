@@ -260,5 +260,7 @@ class Answer:
         candidate = Candidate(alpha, self.beta0, self.beta, slack, self.cost)
         tolerance = most if numbers.is_float else certifying_tolerance(numbers)
         shared = None if dual.shared is None else Shared(dual.shared, dual.group)
-        report = check_conditions(self.problem, candidate, numbers, tolerance, True, shared)
+        report = check_conditions(
+            self.problem, candidate, numbers, tolerance, strict=True, shared=shared
+        )
         return report if report.passed else None

@@ -1,6 +1,6 @@
 """Kernels K(x, z), each able to fill a matrix in any arithmetic that can hold it."""
 
-from svm_qp.data.kernels.base import Filler, Kernel
+from svm_qp.data.kernels.base import Kernel
 from svm_qp.data.kernels.choosing import KERNEL_SETTINGS, KERNELS, as_kernel, kernel_named
 from svm_qp.data.kernels.custom import Custom
 from svm_qp.data.kernels.gamma import SCALE
@@ -12,7 +12,6 @@ __all__ = [
     "KERNEL_SETTINGS",
     "SCALE",
     "Custom",
-    "Filler",
     "Kernel",
     "Linear",
     "Polynomial",

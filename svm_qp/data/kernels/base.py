@@ -1,24 +1,19 @@
 """What every kernel can do and can say about itself."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, cast
 
 import numpy as np
 
 from svm_qp.data import limits
 from svm_qp.data.arguments import Observations
-from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic
+from svm_qp.data.arithmetic import FLOATS, RATIONALS, Arithmetic, Filler
 from svm_qp.data.errors import InputError
-from svm_qp.data.numbers import Array, Floats, Indices
+from svm_qp.data.numbers import Array, Floats
 from svm_qp.data.parallel import map_blocks
 from svm_qp.data.points import Points, as_points
 
 if TYPE_CHECKING:
     from svm_qp.data.kernels.polynomial import Polynomial
-
-
-Filler = Callable[[Indices | slice, Indices | slice], Array]
-"""(rows, columns) ↦ that block of a matrix."""
 
 
 class Kernel:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svm_qp.data.kernels.base import Filler
+from svm_qp.data.arithmetic import Filler
 from svm_qp.data.numbers import Array, Indices
 from svm_qp.data.parallel import map_blocks
 from svm_qp.data.points import row_blocks

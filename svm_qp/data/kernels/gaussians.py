@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from svm_qp.data import tolerances
-from svm_qp.data.arithmetic import FLOATS, Arithmetic
-from svm_qp.data.kernels.base import Filler, squared_norms
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, Filler
+from svm_qp.data.kernels.base import squared_norms
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.parallel import map_blocks
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from svm_qp.data import limits, monomials, tolerances
-from svm_qp.data.arithmetic import FLOATS, Arithmetic
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, Filler
 from svm_qp.data.document import tex_number
 from svm_qp.data.errors import InputError, KernelError
-from svm_qp.data.kernels.base import Filler, Kernel, squared_norms
+from svm_qp.data.kernels.base import Kernel, squared_norms
 from svm_qp.data.kernels.gamma import as_typed, read_gamma
 from svm_qp.data.monomials import Monomial
 from svm_qp.data.numbers import Array, Floats, Number, show, to_fraction, to_positive

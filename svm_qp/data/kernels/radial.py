@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 
 from svm_qp.data import tolerances
-from svm_qp.data.arithmetic import FLOATS, Arithmetic
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, Filler
 from svm_qp.data.document import tex_number
 from svm_qp.data.errors import InputError
 from svm_qp.data.kernels import gaussians
-from svm_qp.data.kernels.base import Filler, Kernel, squared_norms
+from svm_qp.data.kernels.base import Kernel, squared_norms
 from svm_qp.data.kernels.gamma import as_typed, read_gamma, show_gamma
 from svm_qp.data.numbers import Array, Floats, Number, to_positive
 from svm_qp.data.points import Points

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from svm_qp.data import limits, tolerances
-from svm_qp.data.arithmetic import FLOATS, Arithmetic, floats
-from svm_qp.data.kernels import Filler, Kernel
+from svm_qp.data.arithmetic import FLOATS, Arithmetic, Filler, floats
+from svm_qp.data.kernels import Kernel
 from svm_qp.data.kernels.blocks import symmetric_block
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.parallel import map_blocks

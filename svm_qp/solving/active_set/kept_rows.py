@@ -5,8 +5,7 @@ from functools import reduce
 import numpy as np
 
 from svm_qp.data import limits
-from svm_qp.data.arithmetic import Arithmetic, floats
-from svm_qp.data.kernels import Filler
+from svm_qp.data.arithmetic import Arithmetic, Filler, floats
 from svm_qp.data.kernels.blocks import sub_block
 from svm_qp.data.numbers import Array, Floats, Indices
 from svm_qp.data.parallel import map_blocks
