@@ -137,8 +137,8 @@ def test_a_change_that_floats_hide_is_a_change(distance):
 
 def test_rounding_in_high_precision_is_no_change():
     """Three copies share an α of 2/3, which two can carry under their cap of 2/3 each."""
-    X = [[3, 3]] * 3 + [[-2, -2]] * 3 + [[-3, 3]] * 2
-    fit = svm.solve(X, [1, 1, 1, 1, 1, -1, -1, -1], budget=2, kernel=svm.Radial(5))
+    X = [[3, 3], [3, 3], [-2, -2], [-3, 3], [-3, 3], [3, 3], [-2, -2], [-2, -2]]
+    fit = svm.solve(X, [1, 1, 1, -1, -1, 1, 1, -1], budget=2, kernel=svm.Radial(5))
     assert svm.what_if(fit, remove=0).outcome == "unchanged"
 
 
